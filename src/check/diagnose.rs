@@ -1,0 +1,147 @@
+//! Saying how a rule is broken, by laying it on the trace outwards from its premise.
+
+use crate::log::{EventName, Kind, Subject};
+use crate::pattern::{BoundRule, Projection};
+use crate::words::shorten;
+
+crate::shared_types! {
+    /// How a trace departs from a rule.
+    #[derive(Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+    pub enum FaultKind {
+        /// A step does not happen.
+        Missing,
+        /// One of the rule's own events happens once too often.
+        Extra,
+        /// A step happens, but not in its turn.
+        OutOfOrder,
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Fault {
+    pub kind: FaultKind,
+    /// The step that was due.
+    pub step: u32,
+    /// Whether that step comes after the premise's first event.
+    pub forward: bool,
+    /// The last event that fitted, and the one of the rule's kinds that came in place of the step, if any did.
+    pub reached: u32,
+    pub offender: Option<u32>,
+    /// The kind that is missing, extra or out of order.
+    pub event: Kind,
+}
+
+impl Fault {
+    pub fn position(&self) -> u32 {
+        self.offender.filter(|_| self.kind != FaultKind::Missing).unwrap_or(self.reached)
+    }
+
+    /// Faults with equal keys are alike.
+    pub fn key(&self) -> (u32, FaultKind, Kind) {
+        (self.step, self.kind, self.event)
+    }
+
+    pub fn describe<'a>(&self, rule: &BoundRule, name: impl Fn(Kind) -> &'a str) -> String {
+        // Ends are left out unless they are what tells two of the rule's events apart.
+        let short = |kind: Kind| {
+            let label = EventName::parse(name(kind)).label;
+            let is_shared = rule.pattern.len() < 500
+                && rule.pattern.iter().any(|&other| other != kind && EventName::parse(name(other)).label == label);
+            format!("“{}”", shorten(if is_shared { name(kind) } else { label }, 70))
+        };
+        let step = |step: u32| short(rule.pattern[step as usize]);
+        let (event, due, fitted) =
+            (short(self.event), step(self.step), step(if self.forward { self.step - 1 } else { self.step + 1 }));
+        let side = if self.forward { "after" } else { "before" };
+        match self.kind {
+            FaultKind::Missing if event == fitted => format!("{event} happens too few times"),
+            FaultKind::Missing => format!("{event} is missing {side} {fitted}"),
+            FaultKind::Extra => format!("an extra {event} comes {side} {fitted}, where {due} was due"),
+            FaultKind::OutOfOrder if event == due => format!("{event} is out of order: it should come {side} {fitted}"),
+            FaultKind::OutOfOrder => format!("{event} is out of order: it comes {side} {fitted}, where {due} was due"),
+        }
+    }
+}
+
+pub(crate) struct Alignment {
+    /// Positions and the steps that they play, ascending.
+    pub matched: Vec<(u32, u32)>,
+    pub fault: Option<Fault>,
+}
+
+/// How far to look for a step that is overdue.
+const LOOK_AHEAD: usize = 24;
+
+impl Alignment {
+    pub(super) fn new(subject: &Subject, projection: &Projection, rule: &BoundRule, anchor: u32) -> Self {
+        let first = rule.marks.first().copied().unwrap_or(0);
+        let mut matched = vec![(anchor, first)];
+        let [after, before] = [true, false].map(|forward| {
+            let steps: Vec<u32> =
+                if forward { (first + 1..rule.pattern.len() as u32).collect() } else { (0..first).rev().collect() };
+            follow(subject, projection, rule, &steps, anchor, forward, &mut matched)
+        });
+        matched.sort_unstable();
+        // What is missing on one side and stands on the other has moved.
+        let moved = |missing: Option<Fault>, other: Option<Fault>| {
+            let missing = missing.filter(|fault| fault.kind == FaultKind::Missing)?;
+            let offender = other?.offender.filter(|&at| subject.kind_at(at) == missing.event)?;
+            Some(Fault { kind: FaultKind::OutOfOrder, offender: Some(offender), ..missing })
+        };
+        Alignment { matched, fault: moved(after, before).or(moved(before, after)).or(after).or(before) }
+    }
+}
+
+/// Matches `steps` one way from `anchor`. It carries on past the first fault, to show what did happen, and stops at a second.
+fn follow(
+    subject: &Subject,
+    projection: &Projection,
+    rule: &BoundRule,
+    steps: &[u32],
+    anchor: u32,
+    forward: bool,
+    matched: &mut Vec<(u32, u32)>,
+) -> Option<Fault> {
+    let kind_of = |step: u32| rule.pattern[step as usize];
+    let beyond =
+        |from: u32| std::iter::successors(Some(from), move |&at| projection.neighbour(subject, at, forward)).skip(1);
+    let (mut reached, mut nth, mut fault) = (anchor, 0, None);
+    while let Some(&step) = steps.get(nth) {
+        let next = beyond(reached).next();
+        if let Some(next) = next.filter(|&next| subject.kind_at(next) == kind_of(step)) {
+            matched.push((next, step));
+            (reached, nth) = (next, nth + 1);
+            continue;
+        }
+        if fault.is_some() {
+            break;
+        }
+        let later = &steps[nth + 1..steps.len().min(nth + LOOK_AHEAD)];
+        let is_later = |kind: Kind| later.iter().any(|&step| kind_of(step) == kind);
+        let came = next.map(|next| subject.kind_at(next));
+        let follows = beyond(reached).skip(1).take(later.len() + 1).map(|at| subject.kind_at(at));
+        let overdue = follows
+            .clone()
+            .take_while(|&kind| kind == kind_of(step) || is_later(kind))
+            .any(|kind| kind == kind_of(step));
+        let fits_without =
+            later.iter().zip(came.into_iter().chain(follows.clone())).all(|(&step, kind)| kind_of(step) == kind);
+        // The rule's outermost step on the other side begins its next round, and is no extra event.
+        let begins_anew = came == Some(if forward { rule.pattern[0] } else { rule.pattern[rule.pattern.len() - 1] });
+        let fits_after = follows.clone().next() == Some(kind_of(step))
+            && follows.zip(&steps[nth..]).take(3).all(|(kind, &step)| kind_of(step) == kind);
+        let (kind, event) = match came {
+            Some(came) if fits_after && !begins_anew && !(is_later(came) && fits_without) => (FaultKind::Extra, came),
+            Some(came) if is_later(came) && overdue && !(fits_without && is_later(kind_of(step))) => {
+                (FaultKind::OutOfOrder, came)
+            }
+            _ => (FaultKind::Missing, kind_of(step)),
+        };
+        fault = Some(Fault { kind, step, forward, reached, offender: next, event });
+        match next.filter(|_| kind != FaultKind::Missing) {
+            Some(next) => reached = next,
+            None => nth += 1,
+        }
+    }
+    fault
+}

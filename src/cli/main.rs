@@ -1,0 +1,254 @@
+//! The `tracelore` command.
+
+mod arguments;
+mod files;
+mod text;
+
+use arguments::{Cli, Command, Input, Output, ReadOutput, Searching};
+use clap::Parser;
+use files::{Out, notice};
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicU8, Ordering};
+use tracelore::view::{AuditedRule, Standing, Table};
+use tracelore::words::{count, number, shorten};
+use tracelore::{Chart, Listing, Query, Result, RuleFile, Search, Wanted, Workspace};
+
+/// The exit status so far, which holds even if the output's reader goes away.
+static STATUS: AtomicU8 = AtomicU8::new(0);
+
+fn main() -> ExitCode {
+    let Cli { command, out } = Cli::parse();
+    let outcome = Out::new(out).and_then(|mut out| {
+        let outcome = run(command, &mut out);
+        out.close(outcome)
+    });
+    outcome
+        .map(|()| STATUS.load(Ordering::Relaxed))
+        .inspect_err(|error| notice(&format!("tracelore: {error}")))
+        .unwrap_or(2)
+        .into()
+}
+
+fn run(command: Command, out: &mut Out) -> Result<()> {
+    match command {
+        Command::Read { input, output } => read(out, &input, output),
+        Command::Rules { search, rules } => list(out, &rules.query(search.mining.query()), &search),
+        Command::Paths { search, paths } => list(out, &paths.query(search.mining.query()), &search),
+        Command::Patterns { search, kind, algorithm, max_length } => {
+            let query = Query {
+                wanted: Wanted::Patterns,
+                target: kind,
+                published: algorithm == "lattice",
+                max_length,
+                ..search.mining.query()
+            };
+            list(out, &query, &search)
+        }
+        Command::Suspects { input, output } => {
+            let search = finished(&input.reading.open(&input.files, None)?, &Query::default(), None, |_| Ok(()))?;
+            match output {
+                Output::Text if search.suspects().is_empty() => {
+                    out.line("No trace breaks a strong rule or has a rare event.")
+                }
+                Output::Text => text::suspects(out, &search.suspects()),
+                Output::Tsv => search.suspects().iter().try_for_each(|suspect| {
+                    out.row(&[&suspect.trace.to_string(), &suspect.name, &suspect.reasons.join("; ")])
+                }),
+                _ => table(out, search.suspects_table(), output),
+            }
+        }
+        Command::Check { rules, input, output } => {
+            check(out, &files::load(&rules, RuleFile::from_file)?, &input, output)
+        }
+        Command::Compare { input, output } => compare(out, &input, output),
+        Command::Chart { rule, files, output, theme, title, note, path, reading } => {
+            let chart = if files.is_empty() {
+                Chart::from(rule)
+            } else {
+                reading.open(&files, None)?.inspect(&rule, path)?.chart
+            };
+            out.bytes(
+                Chart { title: title.unwrap_or_default(), note: note.unwrap_or_default(), ..chart }
+                    .export(output, theme),
+            )
+        }
+        Command::Report { input, mining, rules, raw_lines } => {
+            let search = finished(
+                &input.reading.open(&input.files, None)?,
+                &rules.query(mining.query()),
+                mining.threads,
+                |_| Ok(()),
+            )?;
+            out.bytes(search.report(&mining.listing(), raw_lines)?)
+        }
+    }
+}
+
+fn json(out: &mut Out, value: &impl serde::Serialize) -> Result<()> {
+    out.bytes(serde_json::to_string_pretty(value).map_err(std::io::Error::other)? + "\n")
+}
+
+fn table(out: &mut Out, table: Table, output: Output) -> Result<()> {
+    out.bytes(if output == Output::Csv { table.to_csv() } else { table.to_json() })
+}
+
+fn read(out: &mut Out, input: &Input, output: ReadOutput) -> Result<()> {
+    let workspace = if output == ReadOutput::Text {
+        input.reading.open_quietly(&input.files, None)
+    } else {
+        input.reading.open(&input.files, None)
+    }?;
+    match output {
+        ReadOutput::Text => text::reading(out, &workspace),
+        ReadOutput::Json => json(out, workspace.summary()),
+        ReadOutput::Settings => out.bytes(workspace.summary().settings.to_file()),
+        ReadOutput::Csv => out.bytes(workspace.kinds_table().to_csv()),
+        ReadOutput::Events => workspace.events().try_for_each(|event| {
+            out.row(&[
+                itoa::Buffer::new().format(event.line),
+                itoa::Buffer::new().format(event.trace),
+                &event.name.caller,
+                &event.name.callee,
+                event.name.label,
+            ])
+        }),
+    }
+}
+
+fn finished(
+    workspace: &Workspace,
+    query: &Query,
+    threads: Option<u16>,
+    mut watch: impl FnMut(&mut Search) -> Result<()>,
+) -> Result<Search> {
+    let threads = threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from);
+    let (mut search, bar) = (workspace.search(query, threads)?, files::progress_bar(1000, "Mining {bar:30} {elapsed}"));
+    search.finish(|search| {
+        bar.set_position((search.status().progress.unwrap_or(0.0) * 1000.0) as u64);
+        bar.suspend(|| watch(search))
+    })?;
+    drop(bar);
+    let status = search.status();
+    status
+        .min_support
+        .iter()
+        .filter(|_| query.min_support.is_none())
+        .for_each(|&chosen| notice(&format!("Chose a support of {}; --min-support sets another.", number(chosen))));
+    status.partial.iter().for_each(|why| notice(&format!("Partial result. {why}")));
+    Ok(search)
+}
+
+fn list(out: &mut Out, query: &Query, Searching { input, mining, output }: &Searching) -> Result<()> {
+    let (workspace, listing, mut rows) = (input.reading.open(&input.files, None)?, mining.listing(), Vec::new());
+    let search = finished(&workspace, query, mining.threads, |search| {
+        if *output == Output::Tsv {
+            rows.clear();
+            search.drain_tsv(&listing, &mut rows);
+        }
+        out.bytes(&rows)
+    })?;
+    let summary = workspace.summary();
+    match (output, query.wanted) {
+        (Output::Tsv, Wanted::Overview) => {
+            let hints = search
+                .rows(&listing, 0, usize::MAX)
+                .iter()
+                .filter(|row| row.standing != Some(Standing::Strong))
+                .count();
+            if hints > 0 {
+                notice(&format!(
+                    "{} strong; the last {} only hints.",
+                    count(search.count(&listing) - hints, "rule"),
+                    if hints == 1 { "one is".into() } else { format!("{hints} are") }
+                ));
+            }
+            Ok(())
+        }
+        (Output::Tsv, _) => Ok(()),
+        (Output::Json, Wanted::Overview | Wanted::Rules) => out.bytes(search.rule_file(&listing)?.to_file()),
+        (Output::Json | Output::Csv, _) => table(out, search.table(&listing), *output),
+        (Output::Text, Wanted::Overview) => text::overview(out, &workspace, &search, &listing),
+        (Output::Text, _) if search.count(&listing) == 0 => {
+            out.line("Nothing reaches these thresholds. Try a lower --min-support.")
+        }
+        (Output::Text, wanted) => text::results(
+            out,
+            &search,
+            &listing,
+            (wanted == Wanted::Paths).then_some((summary.traces, if summary.visits { "visit" } else { "trace" })),
+        ),
+    }
+}
+
+fn check(out: &mut Out, rules: &RuleFile, input: &Input, output: Output) -> Result<()> {
+    let audit = input.reading.open(&input.files, Some(rules))?.check(rules)?;
+    STATUS.store(u8::from(audit.failed_traces > 0), Ordering::Relaxed);
+    for rule in audit.rules.iter().filter(|rule| rule.saved.support.is_none() && !rule.absent.is_empty()) {
+        notice(&format!(
+            "The log has no event “{}”, which is in the rule {}",
+            rule.absent[0],
+            shorten(&rule.saved.rule.to_string(), 120)
+        ));
+    }
+    match output {
+        Output::Text => text::audit(out, &audit),
+        Output::Json => json(out, &audit),
+        Output::Csv => table(out, audit.table(), output),
+        Output::Tsv => {
+            let texts: Vec<String> =
+                audit.rules.iter().map(|rule| shorten(&rule.saved.rule.to_string(), 400).into_owned()).collect();
+            audit.findings.iter().filter(|finding| finding.fails).try_for_each(|finding| {
+                out.row(&[
+                    &finding.trace.to_string(),
+                    &finding.trace_name,
+                    &finding.file,
+                    &finding.line.to_string(),
+                    &finding.what,
+                    finding.rule.map_or("", |rule| &texts[rule]),
+                ])
+            })
+        }
+    }
+}
+
+fn compare(out: &mut Out, input: &Input, output: Output) -> Result<()> {
+    let [first, second] = &input.files[..] else {
+        return Err(std::io::Error::other("compare takes exactly two files or folders.").into());
+    };
+    let rules_of = |workspace: &Workspace| {
+        finished(workspace, &Query::default(), None, |_| Ok(()))?.rule_file(&Listing::default())
+    };
+    let one = input.reading.open(std::slice::from_ref(first), None)?;
+    let ones = rules_of(&one)?;
+    let other = input.reading.open(std::slice::from_ref(second), Some(&ones))?;
+    let sides = [(first, second, other.check(&ones)?), (second, first, one.check(&rules_of(&other)?)?)];
+    let changed =
+        || sides.iter().flat_map(|(source, _, audit)| audit.changed().map(|rule| (source.display().to_string(), rule)));
+    let counts = |rule: &AuditedRule| {
+        [rule.saved.support.unwrap_or(0), rule.saved.premise_support.unwrap_or(0), rule.support, rule.premise_support]
+            .map(|count| count.to_string())
+    };
+    match output {
+        Output::Json => json(
+            out,
+            &changed().map(|(source, rule)| serde_json::json!({ "holdsIn": source, "rule": rule })).collect::<Vec<_>>(),
+        ),
+        Output::Tsv => changed().try_for_each(|(source, rule)| {
+            let [then, then_whole, now, now_whole] = counts(rule);
+            out.row(&[&source, &then, &then_whole, &now, &now_whole, &rule.saved.rule.to_string()])
+        }),
+        Output::Csv => Err(std::io::Error::other("compare writes text, json or tsv.").into()),
+        Output::Text => sides.iter().try_for_each(|(source, target, audit)| {
+            out.line(format!(
+                "{} of {} that {} does not keep:",
+                count(audit.changed().count(), "rule"),
+                source.display(),
+                target.display()
+            ))?;
+            audit.changed().try_for_each(|rule| {
+                out.line(format!("  {}", shorten(&rule.saved.rule.to_string(), 400)))
+                    .and_then(|()| out.line(format!("      {}", text::then_and_now(rule))))
+            })
+        }),
+    }
+}

@@ -1,0 +1,167 @@
+//! Results for people.
+
+use crate::files::Out;
+use tracelore::view::{AuditedRule, Fate, SavedRule, Standing, Suspect};
+use tracelore::words::{count, number, percent, shorten};
+use tracelore::{Audit, CaseSet, Listing, Result, Search, Workspace};
+
+const MOST_FINDINGS: usize = 50;
+
+pub fn reading(out: &mut Out, workspace: &Workspace) -> Result<()> {
+    let summary = workspace.summary();
+    out.line(format!("Read {} as {}: {}.", count(summary.lines, "line"), summary.format_title, summary.headline()))?;
+    let settings = &summary.settings;
+    for (part, field) in [
+        ("trace", &settings.trace_by),
+        ("event", &settings.event),
+        ("caller", &settings.caller),
+        ("callee", &settings.callee),
+        ("time", &settings.time),
+    ] {
+        field.iter().filter(|field| *field != "none").try_for_each(|field| out.line(format!("  {part:<7}{field}")))?;
+    }
+    if summary.keys.len() > 1 {
+        out.line("")?;
+        out.line(format!("Trace keys, on the first {}:", count(summary.keys[0].sampled, "record")))?;
+        for key in &summary.keys {
+            let length = f64::from(key.events) / f64::from(key.traces.max(1));
+            out.line(format!(
+                "  {:<16} {:>14} of {length:.1} events   --trace-by '{}'",
+                key.name,
+                count(key.traces, "trace"),
+                key.trace_by
+            ))?;
+        }
+    }
+    out.line("")?;
+    out.line("Commonest kinds:")?;
+    let kinds = workspace.kinds("", 0, 15);
+    for kind in &kinds.rows {
+        out.line(format!(
+            "  {:>10}  {}{}",
+            number(kind.events),
+            shorten(&kind.name, 140),
+            if kind.hidden { "  (hidden)" } else { "" }
+        ))?;
+    }
+    if kinds.total > kinds.rows.len() {
+        out.line(format!("  and {} more; --output csv lists all", number(kinds.total - kinds.rows.len())))?;
+    }
+    out.line("")?;
+    let layout = summary
+        .account
+        .iter()
+        .filter(|entry| entry.fate == Fate::Layout)
+        .map(|entry| format!("No event in {}: {}.", count(entry.count, "record"), entry.reason));
+    summary.remarks().into_iter().chain(layout).try_for_each(|remark| out.line(remark))?;
+    let examples = summary.account.iter().filter(|entry| entry.fate < Fate::Hidden).flat_map(|entry| &entry.examples);
+    examples
+        .into_iter()
+        .try_for_each(|raw| out.line(format!("  {}:{}: {}", raw.file, raw.line, shorten(&raw.text, 140))))
+}
+
+pub fn overview(out: &mut Out, workspace: &Workspace, search: &Search, listing: &Listing) -> Result<()> {
+    out.line(workspace.summary().headline() + ".")?;
+    let rules: Vec<SavedRule> = search.results(listing).collect();
+    let strong = rules.iter().filter(|rule| rule.standing == Some(Standing::Strong)).count();
+    out.line(match strong {
+        0 => "No strong rules: nothing here clearly beats chance over ten instances or more.".to_owned(),
+        _ => format!("A selection of {}, with exact counts. `--all` gives the complete set.", count(strong, "rule")),
+    })?;
+    for (nth, (saved, row)) in rules.iter().zip(search.rows(listing, 0, usize::MAX)).enumerate() {
+        if nth == strong {
+            out.line("")?;
+            out.line("Hints, which have few instances or could be chance:")?;
+        }
+        let inspection = workspace.inspect(&saved.rule, false)?;
+        out.line("")?;
+        out.line(format!("{:>2}. {}", row.id + 1, shorten(&saved.rule.to_string(), 1500)))?;
+        out.line(format!("    {}.", inspection.chart.counts()))?;
+        for (group, fault) in inspection.faults.iter().enumerate().take(3) {
+            let places: Vec<String> = inspection
+                .cases(CaseSet::Group(group), 0)
+                .take(3)
+                .map(|case| format!("{} at line {}", case.trace_name, case.line))
+                .collect();
+            out.line(format!(
+                "    In {}, {}: {}{}",
+                number(fault.count),
+                fault.what,
+                places.join("; "),
+                if fault.count > 3 { "; …" } else { "" }
+            ))?;
+        }
+    }
+    let all = search.suspects();
+    if !all.is_empty() {
+        out.line("")?;
+        out.line("Suspects:")?;
+    }
+    suspects(out, &all[..all.len().min(10)])
+}
+
+pub fn suspects(out: &mut Out, suspects: &[Suspect]) -> Result<()> {
+    suspects.iter().zip(1..).try_for_each(|(suspect, rank)| {
+        out.line(format!("{rank:>2}. {}: {}", suspect.name, suspect.reasons.join("; ")))
+    })
+}
+
+pub fn results(out: &mut Out, search: &Search, listing: &Listing, traces: Option<(usize, &str)>) -> Result<()> {
+    for SavedRule { rule, support, premise_support, .. } in search.results(listing) {
+        let support = support.unwrap_or(0);
+        let counts = match (premise_support, traces) {
+            (Some(whole), _) => {
+                format!("{} of {} ({})", number(support), number(whole), percent(support.into(), whole.into()))
+            }
+            (None, Some((traces, unit))) => format!("in {} of {}", number(support), count(traces, unit)),
+            (None, None) => count(support, "time"),
+        };
+        out.line(format!("{counts:>26}  {rule}"))?;
+    }
+    Ok(())
+}
+
+pub fn then_and_now(rule: &AuditedRule) -> String {
+    let share = |part: u32, whole: u32| {
+        format!("{} of {} ({})", number(part), number(whole), percent(part.into(), whole.into()))
+    };
+    let now = if rule.premise_support == 0 {
+        "its premise never happens".to_owned()
+    } else {
+        format!("holds in {}", share(rule.support, rule.premise_support))
+    };
+    rule.saved
+        .support
+        .zip(rule.saved.premise_support)
+        .map_or(now.clone(), |(part, whole)| format!("{now}; held in {} before", share(part, whole)))
+}
+
+pub fn audit(out: &mut Out, audit: &Audit) -> Result<()> {
+    let failing: Vec<_> = audit.findings.iter().filter(|finding| finding.fails).collect();
+    for finding in failing.iter().take(MOST_FINDINGS) {
+        let edge = if finding.at_edge { " (the file may just start or end here)" } else { "" };
+        out.line(format!("{}:{}: {}: {}{edge}", finding.file, finding.line, finding.trace_name, finding.what))?;
+        audit
+            .rule_of(finding)
+            .into_iter()
+            .try_for_each(|rule| out.line(format!("    breaks {}", shorten(&rule.to_string(), 200))))?;
+    }
+    if failing.len() > MOST_FINDINGS {
+        out.line(format!("… and {} more; --output tsv lists all.", number(failing.len() - MOST_FINDINGS)))?;
+    }
+    for rule in audit
+        .rules
+        .iter()
+        .filter(|rule| rule.saved.note_only && rule.support < rule.premise_support)
+        .take(MOST_FINDINGS)
+    {
+        out.line(format!("note: {}: {}", shorten(&rule.saved.rule.to_string(), 200), then_and_now(rule)))?;
+    }
+    let checked = format!("{} against {}", count(audit.traces, "trace"), count(audit.rules.len(), "rule"));
+    out.line(match audit.failed_traces {
+        0 => format!("Passed: checked {checked}."),
+        failed => {
+            format!("Failed: {} in {}. Checked {checked}.", count(failing.len(), "fault"), count(failed, "trace"))
+        }
+    })
+}

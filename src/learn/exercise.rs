@@ -1,0 +1,236 @@
+//! Exercises. None stores a key to compare with: an answer is graded by running the semantics.
+
+use super::playground::{Playground, Stage};
+use super::typed_log;
+use crate::check::{Checker, Switches, Verdict};
+use crate::error::{Result, fail};
+use crate::log::{Log, NONE, Subject};
+use crate::pattern::{BoundRule, Rule, is_subsequence};
+use crate::words::count;
+
+crate::shared_types! {
+    /// A trace or a semantics, and the verdict that it should get.
+    pub struct Trial {
+        /// For a repair: the trace.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        pub trace: String,
+        /// The semantics.
+        #[serde(default)]
+        pub switches: Switches,
+        /// Any of these will do.
+        pub verdicts: Vec<Verdict>,
+    }
+
+    /// What is to be counted.
+    #[derive(Copy, PartialEq, Eq)]
+    pub enum Measure {
+        /// Instances of an iterative pattern.
+        Instances,
+        /// Traces that have a path.
+        Traces,
+        /// A rule's confidence in whole percent.
+        Confidence,
+    }
+
+    /// What an exercise asks for.
+    #[serde(tag = "ask")]
+    pub enum Question {
+        /// The verdict of a trace. The answer is a verdict's name.
+        Predict {
+            /// The chart.
+            chart: String,
+            /// The trace.
+            trace: String,
+            /// The semantics.
+            #[serde(default)]
+            switches: Switches,
+        },
+        /// A trace that gets the wanted verdict under each semantics.
+        Write {
+            /// The chart.
+            chart: String,
+            /// The verdicts wanted.
+            trials: Vec<Trial>,
+        },
+        /// A chart that gives each trace its wanted verdict.
+        Repair {
+            /// The faulty chart.
+            chart: String,
+            /// The traces and their verdicts.
+            trials: Vec<Trial>,
+        },
+        /// A number.
+        Count {
+            /// The pattern or rule.
+            chart: String,
+            /// The log.
+            traces: String,
+            /// What to count.
+            measure: Measure,
+        },
+        /// A shorter or longer pattern with the same instances.
+        Equivalent {
+            /// The pattern.
+            chart: String,
+            /// The log.
+            traces: String,
+            /// Whether the answer must be the longer.
+            longer: bool,
+        },
+    }
+
+    /// A question with its wording.
+    pub struct Exercise {
+        /// What the student reads.
+        pub prompt: String,
+        /// What is graded.
+        pub question: Question,
+    }
+
+    /// The outcome of an answer.
+    pub struct Grade {
+        /// Whether it is right.
+        pub right: bool,
+        /// Why.
+        pub explanation: String,
+        /// For a wrong answer, a run that shows it to be wrong.
+        pub counterexample: Option<Playground>,
+    }
+}
+
+impl Grade {
+    fn new(right: bool, explanation: String, chart: &str, traces: &str, switches: Switches) -> Self {
+        Grade {
+            right,
+            explanation,
+            counterexample: (!right).then(|| Playground { chart: chart.into(), traces: traces.into(), switches }),
+        }
+    }
+}
+
+const MINED: Switches = Switches { existential: false, weak: false, partial: false, mined: true };
+
+fn judge(chart: &str, trace: &str, switches: Switches) -> Result<(Verdict, String)> {
+    let stage = Stage::new(chart, trace)?;
+    stage.allows(switches)?;
+    if stage.traces.len() != 1 {
+        fail!("Write one trace, on one line.");
+    }
+    Ok(stage.judge(stage.traces.get(0), switches))
+}
+
+/// `given` completes each trial to a chart and a trace.
+fn run_trials<'a>(trials: &'a [Trial], given: impl Fn(&'a Trial) -> (&'a str, &'a str)) -> Result<Grade> {
+    let mut reasons = Vec::new();
+    for trial in trials {
+        let (chart, trace) = given(trial);
+        let (verdict, reason) = judge(chart, trace, trial.switches)?;
+        let Switches { existential, weak, partial, mined } = trial.switches;
+        let semantics = [
+            (mined, "as a mined rule"),
+            (existential, "as an existential chart"),
+            (weak, "under weak order"),
+            (partial, "under partial order"),
+            (true, "as a strict, totally ordered LSC"),
+        ];
+        let varies = trials.iter().any(|other| other.switches != trial.switches);
+        let read = semantics
+            .iter()
+            .find(|named| named.0 && varies)
+            .map_or(String::new(), |named| format!("Read {}, ", named.1));
+        let outcome = format!("{read}“{}” is {}", trace.trim(), verdict.words());
+        if !trial.verdicts.contains(&verdict) {
+            let wanted: Vec<&str> = trial.verdicts.iter().map(|verdict| verdict.words()).collect();
+            return Ok(Grade::new(
+                false,
+                format!("{outcome}, but it should be {}. {reason}", wanted.join(" or ")),
+                chart,
+                trace,
+                trial.switches,
+            ));
+        }
+        reasons.push(if trial.trace.is_empty() { format!("{outcome}. {reason}") } else { format!("{outcome}.") });
+    }
+    Ok(Grade { right: true, explanation: reasons.join(" "), counterexample: None })
+}
+
+/// Patterns may be typed with spaces alone, as traces are.
+fn bind(log: &Log, text: &str) -> Result<BoundRule> {
+    let rule: Rule = if text.contains([',', '{']) {
+        text.parse()?
+    } else {
+        text.split_whitespace().collect::<Vec<_>>().join(",").parse()?
+    };
+    Ok(BoundRule::new(&rule, |event| log.names.find(event).unwrap_or(NONE)))
+}
+
+impl Exercise {
+    /// An answer that cannot be parsed is an error, not a wrong answer.
+    pub fn grade(&self, answer: &str) -> Result<Grade> {
+        match &self.question {
+            Question::Predict { chart, trace, switches } => {
+                let (verdict, reason) = judge(chart, trace, *switches)?;
+                let right = serde_json::from_value(answer.into()).ok() == Some(verdict);
+                Ok(Grade::new(right, format!("It is {}. {reason}", verdict.words()), chart, trace, *switches))
+            }
+            Question::Write { chart, trials } => run_trials(trials, |_| (chart, answer)),
+            Question::Repair { trials, .. } => run_trials(trials, |trial| (answer, &trial.trace)),
+            Question::Count { chart, traces, measure } => grade_count(chart, traces, *measure, answer),
+            Question::Equivalent { chart, traces, longer } => grade_equivalent(chart, traces, *longer, answer),
+        }
+    }
+}
+
+fn grade_count(chart: &str, traces: &str, measure: Measure, answer: &str) -> Result<Grade> {
+    let Ok(answer) = answer.trim().trim_end_matches('%').trim().parse::<u32>() else {
+        fail!("Answer with a whole number.")
+    };
+    let log = typed_log(traces)?;
+    let (rule, subject) = (bind(&log, chart)?, Subject::new(&log));
+    let evidence = Checker::new(&subject).evidence(&rule);
+    let (support, whole) = (evidence.support, evidence.premise_support);
+    let (value, explanation, switches) = match measure {
+        Measure::Instances => (support, format!("It has {}.", count(support, "instance")), MINED),
+        Measure::Confidence => {
+            let percent = (support * 100).checked_div(whole).unwrap_or(0);
+            (
+                percent,
+                format!(
+                    "The premise has {} and the whole pattern {support}, which is {percent}%.",
+                    count(whole, "instance")
+                ),
+                MINED,
+            )
+        }
+        Measure::Traces => {
+            let holding = log.traces.iter().filter(|trace| is_subsequence(&rule.pattern, trace)).count() as u32;
+            (
+                holding,
+                format!("It is a path of {}.", count(holding, "trace")),
+                Switches { existential: true, weak: true, ..Switches::default() },
+            )
+        }
+    };
+    Ok(Grade::new(answer == value, explanation, chart, traces, switches))
+}
+
+fn grade_equivalent(chart: &str, traces: &str, longer: bool, answer: &str) -> Result<Grade> {
+    let log = typed_log(traces)?;
+    let (given, answered, subject) = (bind(&log, chart)?, bind(&log, answer)?, Subject::new(&log));
+    let (short, long) = if longer { (&given.pattern, &answered.pattern) } else { (&answered.pattern, &given.pattern) };
+    let mut checker = Checker::new(&subject);
+    let [own, theirs] = [&given, &answered].map(|rule| checker.evidence(rule).support);
+    let is_related = short.len() < long.len() && is_subsequence(short, long) && !answered.pattern.contains(&NONE);
+    let right = is_related && super::lab::correspond(&mut checker, short, long);
+    let explanation = match right {
+        true => format!("Both have the same {}.", count(own, "instance")),
+        false if !is_related => format!(
+            "The answer must be {}, in the same order, from the log's events.",
+            if longer { "the pattern with events added" } else { "the pattern with events left out" }
+        ),
+        false if own == theirs => "The supports are equal, but the instances are not the same ones.".into(),
+        false => format!("Yours has {}, and the given pattern {own}.", count(theirs, "instance")),
+    };
+    let shown = if is_related { answered.named(|kind| log.name(kind)).to_string() } else { chart.to_owned() };
+    Ok(Grade::new(right, explanation, &shown, traces, MINED))
+}

@@ -1,0 +1,149 @@
+use super::{Index, Kind, Log, NONE, Sequences, Tally};
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use std::cmp::Reverse;
+use std::hash::BuildHasher;
+
+/// What a support counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Counting {
+    Instances,
+    Traces,
+}
+
+impl Counting {
+    pub fn of(self, tally: Tally) -> u32 {
+        if self == Counting::Instances { tally.events } else { tally.traces }
+    }
+}
+
+/// What the miners see of a log: no infrequent kinds, and identical traces merged into one with a weight.
+#[derive(Debug, Default)]
+pub(crate) struct Corpus {
+    /// Heaviest first. Kinds are renumbered from the most frequent.
+    pub traces: Sequences,
+    pub weights: Vec<u32>,
+    /// For each kind, its number in the log.
+    pub log_kinds: Vec<Kind>,
+    /// For each kind, its support.
+    pub supports: Vec<u32>,
+}
+
+impl Corpus {
+    pub fn new(log: &Log, counting: Counting, min_support: u32) -> Self {
+        let support = |kind: Kind| counting.of(log.tallies[kind as usize]);
+        let mut log_kinds: Vec<Kind> = (0..log.tallies.len() as u32).filter(|&k| support(k) >= min_support).collect();
+        log_kinds.sort_by_key(|&kind| Reverse(support(kind)));
+        Corpus::merge(log, log_kinds, counting).0
+    }
+
+    /// Keeps `log_kinds`, numbered in that order. Also returns what each of the log's traces became, or [`NONE`].
+    fn merge(log: &Log, log_kinds: Vec<Kind>, counting: Counting) -> (Self, Vec<u32>) {
+        let mut merged_into = Vec::with_capacity(log.traces.len());
+        let mut renumbered = vec![NONE; log.tallies.len()];
+        for (new, &old) in log_kinds.iter().enumerate() {
+            renumbered[old as usize] = new as u32;
+        }
+
+        let (hasher, mut seen) = (RandomState::default(), HashTable::<(u64, u32)>::new());
+        let (mut distinct, mut weights, mut kept) = (Sequences::default(), Vec::<u32>::new(), Vec::new());
+        distinct.events.reserve_exact(log_kinds.iter().map(|&kind| log.tallies[kind as usize].events as usize).sum());
+        for trace in log.traces.iter() {
+            kept.resize(kept.len().max(trace.len()), 0);
+            let mut length = 0;
+            for &kind in trace {
+                kept[length] = renumbered[kind as usize];
+                length += usize::from(kept[length] != NONE);
+            }
+            let kept = &kept[..length];
+            let hash = hasher.hash_one(kept);
+            let twin = match seen.find(hash, |&(_, twin)| distinct.get(twin as usize) == kept) {
+                Some(&(_, twin)) => twin,
+                None if kept.is_empty() => NONE,
+                None => {
+                    distinct.push(kept.iter().copied());
+                    weights.push(0);
+                    seen.insert_unique(hash, (hash, weights.len() as u32 - 1), |entry| entry.0).get().1
+                }
+            };
+            weights.get_mut(twin as usize).into_iter().for_each(|weight| *weight += 1);
+            merged_into.push(twin);
+        }
+
+        if !weights.is_sorted_by_key(|&weight| Reverse(weight)) {
+            let mut order: Vec<usize> = (0..weights.len()).collect();
+            order.sort_by_key(|&trace| Reverse(weights[trace]));
+            let mut sorted = Sequences { events: Vec::with_capacity(distinct.events.len()), ends: Vec::new() };
+            order.iter().for_each(|&trace| sorted.push(distinct.get(trace).iter().copied()));
+            let mut ranks = vec![0; order.len()];
+            order.iter().zip(0..).for_each(|(&trace, rank)| ranks[trace] = rank);
+            merged_into.iter_mut().for_each(|twin| *twin = ranks.get(*twin as usize).copied().unwrap_or(NONE));
+            (distinct, weights) = (sorted, order.iter().map(|&trace| weights[trace]).collect());
+        }
+        let supports = log_kinds.iter().map(|&kind| counting.of(log.tallies[kind as usize])).collect();
+        (Corpus { traces: distinct, weights, supports, log_kinds }, merged_into)
+    }
+
+    pub fn kinds(&self) -> usize {
+        self.log_kinds.len()
+    }
+
+    /// As one array, to hand to another worker.
+    #[cfg(target_arch = "wasm32")]
+    pub fn pack(&self) -> Vec<u32> {
+        let sizes = [self.weights.len() as u32, self.kinds() as u32];
+        [&sizes, &self.traces.ends[..], &self.weights, &self.log_kinds, &self.supports, &self.traces.events].concat()
+    }
+
+    #[cfg(target_arch = "wasm32")]
+    pub fn unpack(packed: &[u32]) -> Self {
+        let (traces, kinds, mut rest) = (packed[0] as usize, packed[1] as usize, &packed[2..]);
+        let mut take = |length| rest.split_off(..length).unwrap_or_default().to_vec();
+        let (ends, weights, log_kinds, supports) = (take(traces), take(traces), take(kinds), take(kinds));
+        Corpus { traces: Sequences { events: rest.to_vec(), ends }, weights, log_kinds, supports }
+    }
+}
+
+/// The whole log, merged and indexed, with its own kind numbers. Rules are grown and checked on this.
+pub(crate) struct Subject {
+    pub corpus: Corpus,
+    pub index: Index,
+    /// For each merged trace, the log's traces that it stands for.
+    pub copies: Sequences,
+}
+
+impl Subject {
+    pub fn new(log: &Log) -> Self {
+        let (corpus, merged_into) = Corpus::merge(log, (0..log.names.len() as Kind).collect(), Counting::Instances);
+        let mut traces: Vec<u32> = (0..log.traces.len() as u32).collect();
+        traces.sort_by_key(|&trace| merged_into[trace as usize]);
+        let ends =
+            corpus.weights.iter().scan(0, |end, weight| Some(*end + weight).inspect(|next| *end = *next)).collect();
+        Subject {
+            index: Index::new(&corpus.traces, corpus.kinds()),
+            corpus,
+            copies: Sequences { events: traces, ends },
+        }
+    }
+
+    pub fn kind_at(&self, position: u32) -> Kind {
+        self.corpus.traces.events[position as usize]
+    }
+
+    pub fn trace_at(&self, position: u32) -> usize {
+        self.index.trace_of[position as usize] as usize
+    }
+
+    pub fn weight_at(&self, position: u32) -> u32 {
+        self.corpus.weights[self.trace_at(position)]
+    }
+
+    pub fn bounds_at(&self, position: u32) -> std::ops::Range<u32> {
+        let range = self.corpus.traces.range(self.trace_at(position));
+        range.start as u32..range.end as u32
+    }
+
+    pub fn count(&self, kind: Kind) -> u32 {
+        self.corpus.supports.get(kind as usize).copied().unwrap_or(0)
+    }
+}

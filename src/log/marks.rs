@@ -1,0 +1,28 @@
+use super::Kind;
+
+/// A set of kinds that is emptied in constant time.
+pub(crate) struct Marks {
+    stamps: Vec<u64>,
+    now: u64,
+}
+
+impl Marks {
+    pub fn new(kinds: usize) -> Self {
+        Marks { stamps: vec![0; kinds], now: 1 }
+    }
+
+    pub fn clear(&mut self) {
+        self.now += 1;
+    }
+
+    /// Returns whether the kind is new to the set.
+    #[inline]
+    pub fn insert(&mut self, kind: Kind) -> bool {
+        std::mem::replace(&mut self.stamps[kind as usize], self.now) != self.now
+    }
+
+    #[inline]
+    pub fn contains(&self, kind: Kind) -> bool {
+        self.stamps[kind as usize] == self.now
+    }
+}

@@ -1,0 +1,70 @@
+//! Choosing a support: lower it until there are enough results, or the search would cost too much.
+
+use super::{Plan, Search, Sink, Spec};
+use crate::error::Result;
+use crate::log::Log;
+use crate::pattern::Found;
+use crate::work::{Job, Meter};
+
+pub(crate) struct Descent {
+    pub min_support: u32,
+    /// For each spec, its results at that support.
+    pub found: Vec<Found>,
+    /// Whether even the highest support cost too much, so that the results are only a beginning.
+    pub partial: bool,
+}
+
+/// Mines `specs` at one support, on one thread, until it has cost `budget`.
+pub(crate) async fn mine_within(
+    log: &Log,
+    specs: &[Spec],
+    min_support: u32,
+    budget: u64,
+    meter: &Meter,
+) -> Result<Descent> {
+    let (mut found, mut partial) = (Vec::new(), false);
+    for spec in specs {
+        let (plan, sink) = (Plan::new(log, Spec { min_support, ..spec.clone() }), Sink::default());
+        meter.spend(4 * log.traces.events.len()).await;
+        let (plan, results) = (&plan, &sink);
+        let job = Job::new(|meter| async move {
+            let mut search = Search::new(plan);
+            for task in plan.tasks(1) {
+                search.run(plan, task, results, &meter).await?;
+            }
+            Ok(())
+        });
+        let outcome: Option<Result<()>> = meter.within(budget / specs.len() as u64, job).await;
+        partial |= outcome.transpose()?.is_none();
+        found.push(sink.take());
+    }
+    Ok(Descent { min_support, found, partial })
+}
+
+/// Mines `specs` at ever lower supports, down to `floor`, until the last spec has `enough` results. One try may cost
+/// `budget`.
+pub(crate) async fn descend(
+    log: &Log,
+    specs: &[Spec],
+    floor: u32,
+    enough: usize,
+    budget: u64,
+    meter: &Meter,
+) -> Result<Descent> {
+    let top = log.tallies.iter().map(|&tally| specs[0].counting().of(tally)).max().unwrap_or(1);
+    let mut best = mine_within(log, specs, top.max(floor), budget, meter).await?;
+    let mut too_low = None;
+    let end = meter.spent() + 3 * budget;
+    while !best.partial && best.min_support > floor && meter.spent() < end && best.found[specs.len() - 1].len() < enough
+    {
+        let next = too_low.map_or((best.min_support / 2).max(floor), |low: u32| low.midpoint(best.min_support));
+        if too_low.is_some_and(|low| next <= low + low / 10) {
+            break;
+        }
+        match mine_within(log, specs, next, budget, meter).await? {
+            lower if lower.partial => too_low = Some(next),
+            lower => best = lower,
+        }
+    }
+    Ok(best)
+}

@@ -1,0 +1,144 @@
+//! Frame search for iterative patterns. `docs/search.md` teaches it.
+
+mod closed;
+mod frame;
+mod generators;
+mod sets;
+mod weave;
+
+use super::ground::Ground;
+use super::{Sink, Target, Task};
+use crate::log::{Kind, NONE};
+use crate::work::Meter;
+use closed::Closed;
+use frame::{Builder, Frame, Pending, Window};
+use generators::Generators;
+use std::mem::take;
+use std::rc::Rc;
+use weave::Weave;
+
+pub struct FrameSearch {
+    target: Target,
+    builder: Builder,
+    weave: Weave,
+    closed: Closed,
+    generators: Generators,
+    pattern: Vec<Kind>,
+}
+
+impl FrameSearch {
+    pub fn new(kinds: usize, target: Target, min_support: u32, max_length: u32) -> Self {
+        let mut weave = Weave::default();
+        (weave.included, weave.max_length, weave.sets.min_support) = (vec![false; kinds], max_length, min_support);
+        let (builder, closed, generators) =
+            (Builder::new(kinds, min_support), Closed::new(kinds), Generators::new(kinds));
+        FrameSearch { target, builder, weave, closed, generators, pattern: Vec::new() }
+    }
+
+    fn take_work(&mut self) -> usize {
+        take(&mut self.builder.census.work)
+            + take(&mut self.weave.sets.work)
+            + take(&mut self.closed.work)
+            + take(&mut self.generators.matcher.work)
+    }
+
+    /// Finds the patterns that begin with the task's kind. Frames `a`, `a a`, … each lead to the frames that go on with
+    /// a partner kind. The parts of a task share out the partners of `a`, and the last part takes the longer runs.
+    pub async fn run(&mut self, ground: &Ground, task: Task, sink: &Sink, meter: &Meter) {
+        let windows = ground.index.positions(task.kind).iter().map(|&at| Window {
+            start: at,
+            end: at,
+            weight: ground.weight_at(at),
+            rival: NONE,
+            parent: 0,
+        });
+        let mut run = Frame::default();
+        (run.length, run.windows) = (1, windows.collect());
+        self.weave.included[task.kind as usize] = true;
+        if task.is_first() {
+            self.search(ground, &run, sink, meter).await;
+        }
+        while run.length < self.weave.max_length {
+            let parent = Rc::new(run);
+            let partners =
+                self.builder.partners(ground, &parent, |all| if parent.length == 1 { task.share(all) } else { 0..all });
+            for windows in partners {
+                self.search_pair(ground, Pending { parent: parent.clone(), windows }, sink, meter).await;
+            }
+            let [windows, _] = self.builder.successors(&ground.links, &parent.windows);
+            if windows.is_empty() || !task.is_last() {
+                break;
+            }
+            run = Frame::default();
+            (run.length, run.windows) = (parent.length + 1, windows);
+            if run.length < self.weave.max_length {
+                self.builder.find_items(&ground.links, &parent, &mut run);
+            }
+            self.search(ground, &run, sink, meter).await;
+        }
+        self.weave.included[task.kind as usize] = false;
+        meter.spend(self.take_work()).await;
+    }
+
+    /// Searches all frames over two kinds that begin as `first` does and end with its last kind.
+    async fn search_pair(&mut self, ground: &Ground, first: Pending, sink: &Sink, meter: &Meter) {
+        let last_kind = |windows: &[Window]| ground.links[windows[0].end as usize].kind;
+        let partner = last_kind(&first.windows);
+        self.weave.included[partner as usize] = true;
+        let mut stack = vec![first];
+        while let Some(Pending { parent, windows }) = stack.pop() {
+            let mut frame = Frame::default();
+            (frame.length, frame.windows) = (parent.length + 1, windows);
+            let has_room = frame.length < self.weave.max_length;
+            let successors =
+                if has_room { self.builder.successors(&ground.links, &frame.windows) } else { Default::default() };
+            let wanted = last_kind(&frame.windows) == partner
+                && !(self.target == Target::Closed && self.closed.is_hopeless(ground, &self.weave.included, &frame));
+            if has_room && (wanted || successors.iter().any(|windows| !windows.is_empty())) {
+                self.builder.find_items(&ground.links, &parent, &mut frame);
+            }
+            if wanted {
+                self.search(ground, &frame, sink, meter).await;
+            }
+            let parent = Rc::new(frame);
+            let successors = successors.into_iter().filter(|windows| !windows.is_empty());
+            stack.extend(successors.map(|windows| Pending { parent: parent.clone(), windows }));
+            meter.spend(self.take_work() + 50).await;
+        }
+        self.weave.included[partner as usize] = false;
+    }
+
+    async fn search(&mut self, ground: &Ground, frame: &Frame, sink: &Sink, meter: &Meter) {
+        self.weave.start(frame);
+        loop {
+            if self.visit(ground, frame) {
+                sink.borrow_mut().push(
+                    self.pattern.iter().map(|&kind| ground.corpus.log_kinds[kind as usize]),
+                    self.weave.support(frame),
+                );
+            }
+            meter.spend(self.take_work()).await;
+            if !self.weave.advance(frame) {
+                break;
+            }
+        }
+    }
+
+    /// Queues the current pattern's branches. If it is wanted, spells it into `self.pattern` and returns true.
+    fn visit(&mut self, ground: &Ground, frame: &Frame) -> bool {
+        let weave = &mut self.weave;
+        if self.target == Target::Generators {
+            return self.generators.visit(ground, frame, weave, &mut self.pattern);
+        }
+        if weave.path.len() > 1 {
+            weave.find_candidates(ground, frame, self.target == Target::Closed);
+        }
+        if self.target != Target::Closed {
+            weave.branch(&mut weave.open().collect::<Vec<_>>());
+        } else if !self.closed.visit(ground, frame, weave) {
+            return false;
+        }
+        weave.spell(ground, frame, &mut self.pattern);
+        true
+    }
+}

@@ -1,0 +1,190 @@
+//! The published generator miner (Lo, Li, Wong and Khoo), with the corrections in `docs/semantics.md`.
+
+use super::ground::{Census, Ground, Stretch};
+use super::{Sink, Spec};
+use crate::error::{Result, fail};
+use crate::limits;
+use crate::log::{Corpus, Kind, Marks, NONE, Sequences};
+use crate::pattern::{Matcher, distinct};
+use crate::words::number;
+use crate::work::Meter;
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use std::hash::BuildHasher;
+
+/// The lattice of frequent approximate patterns (PAL). Patterns with the same projected database share a node.
+#[derive(Default)]
+pub(crate) struct Lattice {
+    /// For each node, its projected database: where the approximate instances end.
+    pub ends: Sequences,
+    pub children: Vec<Vec<u32>>,
+    /// The node of each single kind.
+    pub roots: Vec<u32>,
+    /// For each node, `words` words of bits: its forward constraint violators, over approximate instances.
+    violators: Vec<u64>,
+    words: usize,
+    by_ends: HashTable<u32>,
+    hasher: RandomState,
+}
+
+impl Lattice {
+    /// The lattice of `corpus`, with the corpus handed back.
+    pub async fn of(corpus: Corpus, min_support: u32, meter: &Meter) -> Result<(Self, Corpus)> {
+        let ground = Ground::new(corpus);
+        Ok((Lattice::build(&ground, min_support, meter).await?, ground.corpus))
+    }
+
+    async fn build(ground: &Ground, min_support: u32, meter: &Meter) -> Result<Self> {
+        let mut lattice = Lattice { words: ground.corpus.kinds().div_ceil(64), ..Lattice::default() };
+        let mut census = Census::new(ground.corpus.kinds(), min_support);
+        let mut expanded = Vec::new();
+        for kind in 0..ground.corpus.kinds() as Kind {
+            let root = lattice.node(ground.index.positions(kind));
+            lattice.roots.push(root);
+            // Depth first. A node comes up again, marked, once its children are done.
+            let mut stack = vec![(root as usize, false)];
+            while let Some((node, children_done)) = stack.pop() {
+                expanded.resize(lattice.children.len(), false);
+                if children_done {
+                    lattice.inherit_violators(node);
+                } else if !std::mem::replace(&mut expanded[node], true) {
+                    lattice.expand(ground, &mut census, node);
+                    stack.push((node, true));
+                    stack.extend(lattice.children[node].iter().rev().map(|&child| (child as usize, false)));
+                    check_size(lattice.ends.events.len() + 2 * lattice.violators.len() + 12 * lattice.children.len())?;
+                    meter.spend(std::mem::take(&mut census.work) * 2 + lattice.words).await;
+                }
+            }
+        }
+        Ok(lattice)
+    }
+
+    /// Theorem 2: finds the node with this projected database, or makes it.
+    fn node(&mut self, ends: &[u32]) -> u32 {
+        let hash = self.hasher.hash_one(ends);
+        if let Some(&node) = self.by_ends.find(hash, |&node| self.ends.get(node as usize) == ends) {
+            return node;
+        }
+        let node = self.children.len() as u32;
+        self.ends.push(ends.iter().copied());
+        self.children.push(Vec::new());
+        self.violators.resize(self.violators.len() + self.words, 0);
+        self.by_ends.insert_unique(hash, node, |&node| self.hasher.hash_one(self.ends.get(node as usize)));
+        node
+    }
+
+    fn expand(&mut self, ground: &Ground, census: &mut Census, node: usize) {
+        let (links, ends) = (&ground.links[..], self.ends.get(node));
+        let stretches = ends.iter().map(|&end| {
+            let to = links[end as usize].next.saturating_add(1).min(ground.trace_around(end).end as u32);
+            Stretch { since: end + 1, from: end + 1, to, weight: ground.weight_at(end) }
+        });
+        let kinds = census.frequent(links, stretches.clone());
+        let extensions = census.deliver(links, stretches, &kinds, |instance, position| (instance, position));
+        let mut reach = ends.to_vec();
+        extensions.iter().flatten().for_each(|&(instance, position)| reach[instance] = reach[instance].max(position));
+        for (&end, &reach) in ends.iter().zip(&reach) {
+            for link in &links[end as usize + 1..reach as usize + 1] {
+                self.violators[node * self.words + link.kind as usize / 64] |= 1 << (link.kind % 64);
+            }
+        }
+        for extension in extensions {
+            let child = self.node(&extension.iter().map(|&(_, position)| position).collect::<Vec<_>>());
+            self.children[node].push(child);
+        }
+    }
+
+    fn inherit_violators(&mut self, node: usize) {
+        for &child in &self.children[node] {
+            for word in 0..self.words {
+                self.violators[node * self.words + word] |= self.violators[child as usize * self.words + word];
+            }
+        }
+    }
+
+    pub fn violates(&self, node: u32, kind: Kind) -> bool {
+        self.violators[node as usize * self.words + kind as usize / 64] >> (kind % 64) & 1 == 1
+    }
+
+    pub fn kind(&self, corpus: &Corpus, node: u32) -> Kind {
+        corpus.traces.events[self.ends.get(node as usize)[0] as usize]
+    }
+}
+
+fn check_size(positions: usize) -> Result<()> {
+    if positions > limits::LATTICE_POSITIONS {
+        fail!(
+            "The lattice outgrew its limit of {} positions, as it does on logs with loops. Raise the support, or use the \
+             default search.",
+            number(limits::LATTICE_POSITIONS)
+        );
+    }
+    Ok(())
+}
+
+/// Counts the approximate instances that are real ones, by walking back from their ends.
+fn real_support(ground: &Ground, ends: &[u32], pattern: &[Kind], own: &mut Marks) -> u32 {
+    own.clear();
+    pattern.iter().for_each(|&kind| _ = own.insert(kind));
+    let is_real = |&&end: &&u32| {
+        let before = &ground.corpus.traces.events[ground.trace_around(end).start..=end as usize];
+        before.iter().rev().filter(|&&kind| own.contains(kind)).take(pattern.len()).eq(pattern.iter().rev())
+    };
+    ends.iter().filter(is_real).map(|&end| ground.weight_at(end)).sum()
+}
+
+/// Walks the lattice breadth first, so that each pattern's sub-patterns come before it.
+pub async fn generators(ground: &Ground, spec: &Spec, sink: &Sink, meter: &Meter) -> Result<()> {
+    let lattice = Lattice::build(ground, spec.min_support, meter).await?;
+    let (mut matcher, mut own) = (Matcher::default(), Marks::new(ground.corpus.kinds()));
+    // The support and node of each pattern met. One that was pruned is counted when it is asked for, and has no node.
+    let mut table: HashMap<Vec<Kind>, (u32, u32)> = HashMap::default();
+    let mut level: Vec<(Vec<Kind>, u32)> =
+        lattice.roots.iter().zip(0..).map(|(&node, kind)| (vec![kind], node)).collect();
+    let (mut erased, mut stored) = (Vec::new(), lattice.ends.events.len());
+    while !level.is_empty() {
+        for (pattern, node) in std::mem::take(&mut level) {
+            let ends = lattice.ends.get(node as usize);
+            let support = real_support(ground, ends, &pattern, &mut own);
+            meter.spend(4 * ends.len() * pattern.len() + std::mem::take(&mut matcher.work)).await;
+            if support < spec.min_support {
+                continue;
+            }
+            let mut look_up = |sub: &[Kind], count_if_missing: bool| match table.get(sub) {
+                Some(&known) => known,
+                None if sub.is_empty() || !count_if_missing => (u32::MAX, NONE),
+                None => {
+                    *table.entry(sub.to_vec()).or_insert((matcher.support(&ground.corpus, &ground.index, sub), NONE))
+                }
+            };
+            // Theorem 1. Erasing the first kind gains nothing unless dropping the first event does.
+            let mut generator =
+                look_up(&pattern[..pattern.len() - 1], true).0 > support && look_up(&pattern[1..], true).0 > support;
+            let mut prune = false;
+            for kind in distinct(&pattern).into_iter().filter(|&kind| kind != pattern[0]) {
+                erased.clear();
+                erased.extend(pattern.iter().filter(|&&other| other != kind));
+                let (erased_support, erased_node) = look_up(&erased, generator);
+                generator &= erased_support > support;
+                // Theorem 3.
+                prune |= erased_support == support && erased_node == node && !lattice.violates(node, kind);
+            }
+            if generator {
+                sink.borrow_mut().push(pattern.iter().map(|&kind| ground.corpus.log_kinds[kind as usize]), support);
+            }
+            if !prune && pattern.len() < spec.max_length as usize {
+                let children = &lattice.children[node as usize];
+                level.extend(
+                    children
+                        .iter()
+                        .map(|&child| ([&pattern[..], &[lattice.kind(&ground.corpus, child)]].concat(), child)),
+                );
+            }
+            stored += pattern.len() + 12;
+            check_size(stored + level.len() * (pattern.len() + 12))?;
+            table.insert(pattern, (support, node));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,224 @@
+//! The exact miners. A [`Plan`] is shared by all workers, and each worker's [`Miner`] runs its tasks in bounded steps.
+
+mod descent;
+mod frames;
+mod ground;
+mod lattice;
+mod paths;
+mod rules;
+
+pub(crate) use descent::{Descent, descend, mine_within};
+pub(crate) use lattice::Lattice;
+pub use paths::Direction;
+pub(crate) use paths::{FlowNode, PathFilter, Tree, flow};
+pub(crate) use rules::{Pairing, RulePair};
+
+use crate::error::{Result, fail};
+use crate::log::{Corpus, Counting, Kind, Log};
+use crate::pattern::Found;
+use crate::work::{Job, Meter, STEP};
+use frames::FrameSearch;
+use ground::Ground;
+use paths::{PathGround, PathSearch};
+use serde::{Deserialize, Serialize};
+use std::cell::RefCell;
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+
+crate::shared_types! {
+    /// Which of the frequent patterns or paths are wanted.
+    #[derive(Copy, PartialEq, Eq, Default)]
+    pub enum Target {
+        /// All of them.
+        Frequent,
+        /// Those that cannot be made longer without losing support.
+        #[default]
+        Closed,
+        /// Patterns that cannot be made shorter without gaining support.
+        Generators,
+        /// Paths that cannot be made longer and stay frequent.
+        Maximal,
+    }
+}
+
+/// One search, in full.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Spec {
+    pub target: Target,
+    pub min_support: u32,
+    pub max_length: u32,
+    /// Whether to run the paper's own algorithm.
+    pub published: bool,
+    /// Present if paths are wanted rather than iterative patterns.
+    pub paths: Option<PathFilter>,
+}
+
+impl Spec {
+    pub fn patterns(target: Target, max_length: u32) -> Self {
+        Spec { target, min_support: 1, max_length, published: false, paths: None }
+    }
+
+    pub fn counting(&self) -> Counting {
+        if self.paths.is_some() { Counting::Traces } else { Counting::Instances }
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        match (self.target, self.paths.is_some()) {
+            (Target::Generators, true) => fail!("Paths come as frequent, closed or maximal; not as generators."),
+            (Target::Maximal, false) => fail!("Patterns come as frequent, closed or generators; not as maximal."),
+            (Target::Frequent | Target::Closed, false) if self.published => {
+                fail!(
+                    "The published lattice search finds generators only. Ask for generators, or use the default search."
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A share of the results that begin with one kind. The results of a plan's tasks, joined in order, are the same however
+/// finely the kinds were split.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Task {
+    kind: Kind,
+    part: usize,
+    parts: usize,
+}
+
+impl Task {
+    fn is_first(self) -> bool {
+        self.part == 0
+    }
+
+    fn is_last(self) -> bool {
+        self.part + 1 == self.parts
+    }
+
+    /// This part's range among the kind's `children`. Earlier children are more frequent, so earlier parts get fewer.
+    fn share(self, children: usize) -> Range<usize> {
+        let bound = |part: usize| (children * part * part).div_ceil(self.parts * self.parts);
+        bound(self.part)..bound(self.part + 1)
+    }
+}
+
+enum Prepared {
+    Patterns(Ground),
+    Paths(PathGround),
+}
+
+pub(crate) struct Plan {
+    pub spec: Spec,
+    prepared: Prepared,
+}
+
+impl Plan {
+    pub fn new(log: &Log, spec: Spec) -> Self {
+        Plan::over(Corpus::new(log, spec.counting(), spec.min_support), spec)
+    }
+
+    pub fn over(corpus: Corpus, spec: Spec) -> Self {
+        let prepared = match spec.paths {
+            Some(_) => Prepared::Paths(PathGround::new(corpus, spec.published)),
+            None => Prepared::Patterns(Ground::new(corpus)),
+        };
+        Plan { spec, prepared }
+    }
+
+    pub fn corpus(&self) -> &Corpus {
+        match &self.prepared {
+            Prepared::Patterns(ground) => &ground.corpus,
+            Prepared::Paths(ground) => ground.corpus(),
+        }
+    }
+
+    /// The tasks for so many workers, largest kinds first. A kind that holds much of the log is split.
+    pub fn tasks(&self, workers: usize) -> Vec<Task> {
+        let corpus = self.corpus();
+        if self.spec.published && self.spec.paths.is_none() {
+            return vec![Task { kind: 0, part: 0, parts: 1 }];
+        }
+        let only = self.spec.paths.as_ref().and_then(|filter| filter.starts_with);
+        let kinds = (0..corpus.kinds()).filter(|&kind| only.is_none_or(|only| corpus.log_kinds[kind] == only));
+        let total: u64 = kinds.clone().map(|kind| u64::from(corpus.supports[kind])).sum();
+        let split = |kind: usize| {
+            let fair = (u64::from(corpus.supports[kind]) * 16 * (workers as u64 - 1)).div_ceil(total);
+            let parts = fair.clamp(1, 4 * workers as u64) as usize;
+            (0..parts).map(move |part| Task { kind: kind as Kind, part, parts })
+        };
+        kinds.flat_map(split).collect()
+    }
+}
+
+type Sink = RefCell<Found>;
+
+enum Search {
+    Frames(Box<FrameSearch>),
+    Lattice,
+    Paths(Box<PathSearch>),
+}
+
+impl Search {
+    fn new(plan: &Plan) -> Self {
+        let (spec, kinds) = (&plan.spec, plan.corpus().kinds());
+        match &spec.paths {
+            Some(filter) => Search::Paths(Box::new(PathSearch::new(kinds, spec, filter))),
+            None if spec.published => Search::Lattice,
+            None => Search::Frames(Box::new(FrameSearch::new(kinds, spec.target, spec.min_support, spec.max_length))),
+        }
+    }
+
+    async fn run(&mut self, plan: &Plan, task: Task, sink: &Sink, meter: &Meter) -> Result<()> {
+        match (self, &plan.prepared) {
+            (Search::Frames(search), Prepared::Patterns(ground)) => search.run(ground, task, sink, meter).await,
+            (Search::Paths(search), Prepared::Paths(ground)) => search.run(ground, task, sink, meter).await,
+            (_, Prepared::Patterns(ground)) => return lattice::generators(ground, &plan.spec, sink, meter).await,
+            (_, Prepared::Paths(_)) => unreachable!("a plan for paths makes a path search"),
+        }
+        Ok(())
+    }
+}
+
+/// One worker's side of a plan.
+pub(crate) struct Miner {
+    plan: Arc<Plan>,
+    sink: Rc<Sink>,
+    /// The search's buffers, while no task has them.
+    idle: Option<Search>,
+    running: Option<Job<'static, Result<Search>>>,
+}
+
+impl Miner {
+    pub fn new(plan: Arc<Plan>) -> Self {
+        Miner { plan, sink: Rc::default(), idle: None, running: None }
+    }
+
+    pub fn start(&mut self, task: Task) {
+        let mut search = self.idle.take().unwrap_or_else(|| Search::new(&self.plan));
+        let (plan, sink) = (self.plan.clone(), self.sink.clone());
+        self.running =
+            Some(Job::new(|meter| async move { search.run(&plan, task, &sink, &meter).await.map(|()| search) }));
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.running.is_some()
+    }
+
+    /// Takes the task a step further. Returns the work done.
+    pub fn step(&mut self) -> Result<u64> {
+        let Some(mut job) = self.running.take() else { return Ok(0) };
+        let before = job.spent();
+        let outcome = job.step(STEP);
+        let work = job.spent() - before;
+        match outcome {
+            Some(search) => self.idle = Some(search?),
+            None => self.running = Some(job),
+        }
+        Ok(work)
+    }
+
+    /// What was found since the last call.
+    pub fn take(&mut self) -> Found {
+        self.sink.take()
+    }
+}

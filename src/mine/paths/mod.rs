@@ -1,0 +1,128 @@
+//! Paths: classic sequential patterns, with any gaps, counted once per trace. `docs/search.md` teaches the search.
+
+mod closure;
+mod dense;
+mod flow;
+mod trail;
+mod tree;
+
+pub use flow::Direction;
+pub(crate) use flow::{FlowNode, flow};
+pub(crate) use trail::PathFilter;
+pub(crate) use tree::Tree;
+
+use super::ground::{Census, Ground, Stretch};
+use super::{Sink, Spec, Task};
+use crate::log::{Corpus, Kind};
+use crate::work::Meter;
+use dense::{Dense, DenseSearch};
+use trail::Trail;
+
+/// What is left of one trace after the first match of the current path.
+#[derive(Clone, Copy, Default)]
+struct Suffix {
+    from: u32,
+    trace: u32,
+}
+
+pub enum PathGround {
+    /// Few enough kinds for a bit each.
+    Dense(Corpus, Dense),
+    Wide(Ground),
+    Published(Corpus, Tree),
+}
+
+impl PathGround {
+    pub fn new(corpus: Corpus, published: bool) -> Self {
+        if published {
+            let tree = Tree::new(&corpus);
+            PathGround::Published(corpus, tree)
+        } else if corpus.kinds() <= dense::MOST_KINDS {
+            let mut dense = Dense::default();
+            let kinds: Vec<(Kind, u32)> =
+                corpus.supports.iter().zip(0..).map(|(&support, kind)| (kind, support)).collect();
+            let whole = (0..corpus.traces.len())
+                .map(|trace| Suffix { from: corpus.traces.range(trace).start as u32, trace: trace as u32 });
+            dense.fill(&corpus, &kinds, whole);
+            PathGround::Dense(corpus, dense)
+        } else {
+            PathGround::Wide(Ground::new(corpus))
+        }
+    }
+
+    pub fn corpus(&self) -> &Corpus {
+        match self {
+            PathGround::Dense(corpus, _) | PathGround::Published(corpus, _) => corpus,
+            PathGround::Wide(ground) => &ground.corpus,
+        }
+    }
+}
+
+pub struct PathSearch {
+    trail: Trail,
+    census: Census,
+    dense: Dense,
+    dense_search: DenseSearch,
+}
+
+impl PathSearch {
+    pub fn new(kinds: usize, spec: &Spec, filter: &PathFilter) -> Self {
+        let (trail, census) = (Trail::new(kinds, spec, filter), Census::new(kinds, spec.min_support));
+        PathSearch { trail, census, dense: Dense::default(), dense_search: DenseSearch::default() }
+    }
+
+    pub async fn run(&mut self, ground: &PathGround, task: Task, sink: &Sink, meter: &Meter) {
+        self.trail.begin(task);
+        match ground {
+            PathGround::Dense(corpus, dense) => {
+                let first = task.kind as usize..task.kind as usize + 1;
+                self.dense_search.run(corpus, dense, first, &mut self.trail, sink, meter).await;
+            }
+            PathGround::Wide(ground) => self.run_wide(ground, task.kind, sink, meter).await,
+            PathGround::Published(corpus, tree) => tree.mine(corpus, task.kind, &mut self.trail, sink, meter).await,
+        }
+    }
+
+    /// Scans suffixes while many kinds are frequent in them, and hands over to the dense search once few are.
+    async fn run_wide(&mut self, ground: &Ground, first: Kind, sink: &Sink, meter: &Meter) {
+        let (corpus, links) = (&ground.corpus, &ground.links[..]);
+        let after = |&at: &u32| Suffix { from: at + 1, trace: ground.index.trace_of[at as usize] };
+        let mut suffixes: Vec<Suffix> = ground.index.positions(first).iter().map(after).collect();
+        suffixes.dedup_by_key(|suffix| suffix.trace);
+        let mut stack = vec![(0, (first, corpus.supports[first as usize]), suffixes)];
+        while let Some((depth, step, suffixes)) = stack.pop() {
+            meter.spend(std::mem::take(&mut self.census.work) + self.trail.take_work()).await;
+            let traces = suffixes.iter().map(|suffix| suffix.trace);
+            let before = suffixes.iter().map(|suffix| {
+                let start = corpus.traces.range(suffix.trace as usize).start;
+                corpus.traces.events[start..suffix.from as usize - 1].last().copied()
+            });
+            if !self.trail.enter(corpus, depth, step, sink)
+                || self.trail.is_shadowed(before)
+                || self.trail.is_hopeless(corpus, traces.clone())
+            {
+                continue;
+            }
+            let stretches = suffixes.iter().map(|&Suffix { from, trace }| Stretch {
+                since: from,
+                from,
+                to: corpus.traces.ends[trace as usize],
+                weight: corpus.weights[trace as usize],
+            });
+            let next = self.census.frequent(links, stretches.clone());
+            let wanted = self.trail.report(corpus, traces, &next, sink);
+            if wanted.is_empty() {
+                continue;
+            }
+            if next.len() <= dense::MOST_KINDS {
+                self.census.work += self.dense.fill(corpus, &next, suffixes.iter().copied());
+                self.dense_search.run(corpus, &self.dense, wanted, &mut self.trail, sink, meter).await;
+            } else {
+                let next = &next[wanted];
+                let children =
+                    self.census.deliver(links, stretches, next, |nth, at| Suffix { from: at + 1, ..suffixes[nth] });
+                stack.extend(next.iter().zip(children).rev().map(|(&step, suffixes)| (depth + 1, step, suffixes)));
+            }
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! The near-certain rules beyond the overview, which guard a log when another is checked against it.
+
+use super::chance::beats_chance;
+use super::{Candidate, Overview, Premise, Standing};
+use crate::check::Checker;
+use crate::error::Result;
+use crate::log::{Log, Subject};
+use crate::mine::{Pairing, Spec, Target, descend};
+use crate::pattern::Share;
+use crate::work::Meter;
+use foldhash::HashSet;
+
+pub(crate) const NEAR_CERTAIN: Share = Share::per_mille(999);
+const BUDGET: u64 = 150_000_000;
+const MOST_GUARDS: usize = 2_000;
+
+/// Each guard has one premise. They are the rules met while growing, and those that the exact search finds within a budget.
+pub(crate) async fn guards(log: &Log, subject: &Subject, overview: &Overview, meter: &Meter) -> Result<Vec<Candidate>> {
+    // A rule that held n times may be expected to fail once in n, and false alarms add up over all guards.
+    let floor =
+        ((log.traces.len() as f64 * std::env::var("GF").map_or(0.05, |v| v.parse().unwrap())) as u32).clamp(20, 1000);
+    let mut guards = Vec::new();
+    let shown = overview.picks.iter().map(|pick| &pick.rule).filter(|rule| rule.standing != Standing::Chance);
+    for candidate in
+        shown.chain(overview.grown.iter().filter(|rule| rule.standing == Standing::Strong && rule.support >= floor))
+    {
+        // A premise is blind to the loss of its own event, so each pattern gets two.
+        let sure = candidate.premises.iter().filter(|premise| NEAR_CERTAIN.reached(candidate.support, premise.support));
+        guards.extend(sure.take(2).map(|premise| Candidate { premises: vec![premise.clone()], ..candidate.clone() }));
+    }
+
+    let specs = [
+        Spec::patterns(Target::Generators, std::env::var("GP").map_or(2, |v| v.parse().unwrap())),
+        Spec::patterns(Target::Closed, u32::MAX),
+    ];
+    let mut found = descend(log, &specs, floor, 20_000, BUDGET, meter).await?.found.into_iter();
+    let mut pairing =
+        Pairing::new(found.next().unwrap_or_default(), |kind| subject.count(kind), NEAR_CERTAIN, Share::default());
+    pairing.closed = found.next().unwrap_or_default();
+    pairing.pair(BUDGET);
+    let mut checker = Checker::new(subject);
+    let mut rules = if std::env::var("GS").is_ok() { pairing.rules.clone() } else { pairing.unsubsumed(meter).await };
+    rules.sort_by_key(|rule| std::cmp::Reverse(pairing.closed.supports[rule.closed as usize]));
+    for rule in rules.into_iter().take(MOST_GUARDS) {
+        let (pattern, support) =
+            (pairing.closed.patterns.get(rule.closed as usize), pairing.closed.supports[rule.closed as usize]);
+        let kinds = pairing.generators.patterns.get(rule.generator as usize);
+        if std::env::var("GC").is_ok() || beats_chance(subject, pattern, support, kinds, &checker.instances(kinds)) {
+            let premise =
+                Premise { kinds: kinds.to_vec(), support: pairing.generators.supports[rule.generator as usize] };
+            guards.push(Candidate {
+                pattern: pattern.to_vec(),
+                support,
+                premises: vec![premise],
+                standing: Standing::Strong,
+            });
+        }
+        meter.spend(std::mem::take(&mut checker.matcher.work)).await;
+    }
+    let mut seen = HashSet::default();
+    guards.retain(|guard| seen.insert(guard.rule(0)));
+    guards.truncate(MOST_GUARDS);
+    Ok(guards)
+}

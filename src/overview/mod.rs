@@ -1,0 +1,248 @@
+//! The overview: a few true rules, found without a threshold and in time about linear in the log.
+//!
+//! Patterns are grown from premises on samples, closed and counted exactly on the whole log, and then picked by what each
+//! adds. `docs/search.md` gives the reasons.
+
+mod cases;
+mod chance;
+mod grow;
+mod guards;
+mod pick;
+mod suspects;
+
+pub(crate) use guards::{NEAR_CERTAIN, guards};
+pub(crate) use suspects::{Reason, Suspicion};
+
+use crate::check::Checker;
+use crate::log::{Kind, Log, Subject};
+use crate::pattern::{BoundRule, Share, embedding};
+use crate::work::Meter;
+use cases::Cases;
+use foldhash::HashSet;
+use grow::Grower;
+use std::cell::RefCell;
+use std::cmp::Reverse;
+
+crate::shared_types! {
+    /// How far a rule of the overview can be trusted.
+    #[derive(Copy, PartialEq, Eq, PartialOrd, Ord)]
+    pub enum Standing {
+        /// It clearly beats chance, over ten instances or more.
+        Strong,
+        /// It beats chance, but has few instances.
+        Few,
+        /// Shuffled traces could give it too.
+        Chance,
+    }
+}
+
+/// A generator, and its support.
+#[derive(Debug, Clone)]
+pub(crate) struct Premise {
+    pub kinds: Vec<Kind>,
+    pub support: u32,
+}
+
+/// A closed pattern with its premises, the leading one first.
+#[derive(Debug, Clone)]
+pub(crate) struct Candidate {
+    pub pattern: Vec<Kind>,
+    pub support: u32,
+    pub premises: Vec<Premise>,
+    pub standing: Standing,
+}
+
+impl Candidate {
+    pub fn rule(&self, premise: usize) -> BoundRule {
+        let marks = self.premises.get(premise).and_then(|premise| embedding(&premise.kinds, &self.pattern));
+        BoundRule { pattern: self.pattern.clone(), marks: marks.unwrap_or_default() }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Pick {
+    pub rule: Candidate,
+    pub score: f64,
+    pub similar: Vec<Candidate>,
+}
+
+#[derive(Default)]
+pub(crate) struct Overview {
+    pub picks: Vec<Pick>,
+    pub suspects: Vec<Suspicion>,
+    /// Every rule that was grown.
+    pub grown: Vec<Candidate>,
+}
+
+/// Whether a kind is in under one trace in a thousand.
+pub(crate) fn is_rare(traces_with_it: u32, traces: usize) -> bool {
+    u64::from(traces_with_it) * 1000 < traces as u64
+}
+
+const LEAST_CONFIDENCE: Share = Share::per_mille(800);
+const MOST_PREMISES: usize = 24;
+/// Work after which the first picks are shown, and after which only kinds that no rule accounts for are still tried.
+const FIRST_LOOK: u64 = 100_000_000;
+const THOROUGH: u64 = 250_000_000;
+
+struct Finder<'a> {
+    subject: &'a Subject,
+    focus: Option<Kind>,
+    checker: Checker<'a>,
+    grower: Grower<'a>,
+    exact: Cases<'a>,
+    seen: HashSet<Vec<Kind>>,
+    /// For each kind, whether some rule accounts for nearly all of its events.
+    explained: Vec<bool>,
+    grown: Vec<Candidate>,
+    meter: &'a Meter,
+}
+
+impl Finder<'_> {
+    async fn grow_from(&mut self, premise: &[Kind], restarts: usize) {
+        let instances = self.checker.instances(premise);
+        let support = self.checker.weigh(&instances);
+        self.meter.spend(std::mem::take(&mut self.checker.matcher.work)).await;
+        let is_generator = premise.len() == 1
+            || (support >= 10
+                && premise.iter().all(|&kind| !Share::per_mille(900).reached(support, self.subject.count(kind))));
+        if support < 2 || !is_generator {
+            return;
+        }
+        self.grower.start(premise, &instances, support);
+        for pattern in self.grower.grow(restarts, self.meter).await {
+            if self.seen.insert(pattern.clone()) {
+                self.admit(pattern, Premise { kinds: premise.to_vec(), support }).await;
+            }
+        }
+    }
+
+    /// Closes a grown pattern on all of its instances, and keeps it if it is new and has a premise.
+    async fn admit(&mut self, grown: Vec<Kind>, origin: Premise) {
+        let (subject, instances) = (self.subject, self.checker.instances(&grown));
+        let support = self.checker.weigh(&instances);
+        if !LEAST_CONFIDENCE.reached(support, origin.support) {
+            return;
+        }
+        self.exact.load(&grown, instances.into_iter().map(|instance| (instance, subject.weight_at(instance.start))));
+        let mut settled = 0;
+        for side in [None, Some(true), Some(false)].into_iter().cycle() {
+            settled += 1;
+            while self.exact.close_once(side) {
+                settled = 1;
+                self.meter.spend(std::mem::take(&mut self.exact.work)).await;
+            }
+            if settled == 3 {
+                break;
+            }
+        }
+        let pattern = self.exact.pattern();
+        self.meter.spend(std::mem::take(&mut self.exact.work)).await;
+        if pattern != grown && !self.seen.insert(pattern.clone()) {
+            return;
+        }
+        let premises = self.premises(&pattern, support, origin);
+        let lead = self.checker.instances(&premises[0].kinds);
+        let standing = match chance::beats_chance(subject, &pattern, support, &premises[0].kinds, &lead) {
+            true if support >= 10 => Standing::Strong,
+            true => Standing::Few,
+            false => Standing::Chance,
+        };
+        for (kind, times) in chance::uses(&pattern) {
+            self.explained[kind as usize] |=
+                Share::per_mille(900).reached(support.saturating_mul(times), subject.count(kind));
+        }
+        self.meter.spend(20_000 + 8 * lead.len() + 40 * pattern.len()).await;
+        self.grown.push(Candidate { pattern, support, premises, standing });
+    }
+
+    /// The lead is the near-certain premise that is broken most, since it shows the faults; else the earliest.
+    fn premises(&self, pattern: &[Kind], support: u32, origin: Premise) -> Vec<Premise> {
+        let mut met = HashSet::default();
+        let singles = pattern
+            .iter()
+            .filter(|&&kind| LEAST_CONFIDENCE.reached(support, self.subject.count(kind)) && met.insert(kind));
+        let mut premises: Vec<Premise> =
+            singles.map(|&kind| Premise { kinds: vec![kind], support: self.subject.count(kind) }).collect();
+        let is_sure = |premise: &Premise| Share::per_mille(950).reached(support, premise.support);
+        premises.sort_by_key(|premise| {
+            (Some(premise.kinds[0]) != self.focus, Reverse(if is_sure(premise) { premise.support } else { 0 }))
+        });
+        premises.truncate(MOST_PREMISES);
+        let lacks_focus = self.focus.is_some() && premises.first().map(|lead| lead.kinds[0]) != self.focus;
+        if premises.is_empty() || lacks_focus {
+            premises.insert(0, origin);
+        }
+        premises
+    }
+}
+
+/// `shown` is replaced with each better result, so that a caller may look at it between steps.
+pub(crate) async fn overview(
+    log: &Log,
+    subject: &Subject,
+    focus: Option<Kind>,
+    shown: &RefCell<Overview>,
+    meter: &Meter,
+) {
+    let mut by_count: Vec<Kind> = (0..log.names.len() as Kind).filter(|&kind| subject.count(kind) >= 2).collect();
+    by_count.sort_by_key(|&kind| Reverse(subject.count(kind)));
+    let mut finder = Finder {
+        subject,
+        focus,
+        checker: Checker::new(subject),
+        grower: Grower::new(subject, &by_count),
+        exact: Cases::new(subject),
+        seen: HashSet::default(),
+        explained: vec![false; log.names.len()],
+        grown: vec![],
+        meter,
+    };
+    let premises = focus.map_or(by_count.clone(), |focus| vec![focus]);
+    let (mut put_off, mut first_look) = (Vec::new(), true);
+    for &kind in &premises {
+        if finder.explained[kind as usize] {
+            put_off.push(kind);
+            continue;
+        }
+        finder
+            .grow_from(
+                &[kind],
+                if focus.is_some() {
+                    16
+                } else if meter.spent() < THOROUGH {
+                    6
+                } else {
+                    1
+                },
+            )
+            .await;
+        if first_look && meter.spent() > FIRST_LOOK && finder.grown.iter().any(|rule| rule.standing == Standing::Strong)
+        {
+            let picks = pick::pick(Checker::new(subject), &finder.grown, focus.is_some(), meter).await;
+            (shown.borrow_mut().picks, first_look) = (picks, false);
+        }
+    }
+    for kind in put_off.into_iter().take(300).take_while(|_| meter.spent() < THOROUGH / 4) {
+        finder.grow_from(&[kind], 4).await;
+    }
+    let pairs_end = THOROUGH.min(meter.spent() * 2 + 2_000_000);
+    for &first in premises.iter().take(200).take_while(|_| meter.spent() < pairs_end) {
+        let instances = finder.checker.instances(&[first]);
+        finder.grower.start(&[first], &instances, subject.count(first));
+        for second in finder
+            .grower
+            .followers()
+            .into_iter()
+            .filter(|&second| second != first)
+            .take(8)
+            .take_while(|_| meter.spent() < pairs_end)
+        {
+            finder.grow_from(&[first, second], 0).await;
+        }
+    }
+
+    let picks = pick::pick(Checker::new(subject), &finder.grown, focus.is_some(), meter).await;
+    let suspects = suspects::rank(log, finder.checker, &picks, meter).await;
+    shown.replace(Overview { picks, suspects, grown: finder.grown });
+}

@@ -1,0 +1,60 @@
+//! Patterns and rules: their text, their thresholds, and their instances in a log.
+
+mod found;
+mod matcher;
+mod projection;
+mod rule;
+mod threshold;
+
+pub(crate) use found::Found;
+pub(crate) use matcher::{Instance, Matcher};
+pub(crate) use projection::Projection;
+pub(crate) use rule::{Repeat, with_event_budget};
+pub use rule::{Rule, Step};
+pub use threshold::{Share, Support};
+
+use crate::log::Kind;
+
+pub(crate) fn is_subsequence(short: &[Kind], long: &[Kind]) -> bool {
+    let mut rest = long.iter();
+    short.iter().all(|kind| rest.any(|other| other == kind))
+}
+
+pub(crate) fn distinct(pattern: &[Kind]) -> Vec<Kind> {
+    let mut kinds = pattern.to_vec();
+    kinds.sort_unstable();
+    kinds.dedup();
+    kinds
+}
+
+/// The steps of `pattern` that are the first contiguous run of `premise` once other kinds are erased (Property 4).
+pub(crate) fn embedding(premise: &[Kind], pattern: &[Kind]) -> Option<Vec<u32>> {
+    let kept: Vec<u32> = (0..pattern.len() as u32).filter(|&step| premise.contains(&pattern[step as usize])).collect();
+    let fits = |run: &&[u32]| run.iter().map(|&step| &pattern[step as usize]).eq(premise);
+    kept.windows(premise.len()).find(fits).map(<[u32]>::to_vec)
+}
+
+/// A rule over the kinds of one log.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct BoundRule {
+    pub pattern: Vec<Kind>,
+    /// The steps of the pattern that are the premise, ascending. Empty for a bare pattern.
+    pub marks: Vec<u32>,
+}
+
+impl BoundRule {
+    pub fn new(rule: &Rule, mut kind_of: impl FnMut(&str) -> Kind) -> Self {
+        let marks = rule.steps.iter().zip(0..).filter(|(step, _)| step.premise).map(|(_, nth)| nth).collect();
+        BoundRule { pattern: rule.steps.iter().map(|step| kind_of(&step.event)).collect(), marks }
+    }
+
+    pub fn premise(&self) -> Vec<Kind> {
+        self.marks.iter().map(|&step| self.pattern[step as usize]).collect()
+    }
+
+    pub fn named<'a>(&self, name: impl Fn(Kind) -> &'a str) -> Rule {
+        let mut steps: Vec<Step> = self.pattern.iter().map(|&kind| Step::new(name(kind), false)).collect();
+        self.marks.iter().for_each(|&step| steps[step as usize].premise = true);
+        Rule { steps }
+    }
+}

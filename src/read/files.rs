@@ -1,0 +1,79 @@
+//! The files of a log: turning a place into a file and line, and fetching raw text.
+
+use super::input::Input;
+use super::source::{Source, decode};
+use crate::error::Result;
+use crate::log::Place;
+use crate::words::shorten;
+use std::io::Read;
+use std::rc::Rc;
+
+crate::shared_types! {
+    /// A line of a file, or the part of it where a record begins.
+    pub struct RawLine {
+        /// The file's name.
+        pub file: String,
+        /// From 1.
+        pub line: u64,
+        /// Cut short if it is very long.
+        pub text: String,
+    }
+}
+
+const SHOWN_CHARACTERS: usize = 600;
+
+#[derive(Default, Clone)]
+pub(crate) struct Files {
+    pub sources: Vec<Rc<dyn Source>>,
+    /// Where each begins, and last where they all end.
+    pub starts: Vec<Place>,
+}
+
+impl Files {
+    pub fn index_of(&self, place: Place) -> usize {
+        self.starts[1..self.sources.len()].partition_point(|start| start.line() <= place.line())
+    }
+
+    /// The line within its file, from 1.
+    pub fn line_of(&self, place: Place) -> u64 {
+        place.line() - self.starts[self.index_of(place)].line() + 1
+    }
+
+    pub fn raw(&self, place: Place, text: &str) -> RawLine {
+        let (file, line) = (self.sources[self.index_of(place)].name(), self.line_of(place));
+        RawLine { file, line, text: shorten(text.trim_end(), SHOWN_CHARACTERS).into_owned() }
+    }
+
+    /// For each place, up to `lines` lines from there on. A compressed file is inflated once for them all.
+    pub fn fetch(&self, places: &[Place], lines: usize) -> Result<Vec<Vec<RawLine>>> {
+        let mut order: Vec<usize> = (0..places.len()).collect();
+        order.sort_by_key(|&nth| places[nth]);
+        let mut fetched = vec![Vec::new(); places.len()];
+        for group in order.chunk_by(|&a, &b| self.index_of(places[a]) == self.index_of(places[b])) {
+            let file = self.index_of(places[group[0]]);
+            let decoded = decode(&*self.sources[file], &|_| {})?;
+            let mut input = Input::new(decoded.stream, self.starts[file]);
+            for &nth in group {
+                let place = places[nth];
+                if decoded.is_stored && place.offset() > input.offset + (1 << 20) {
+                    input = Input::new(self.sources[file].open(place.offset() - self.starts[file].offset())?, place);
+                }
+                let distance = place.offset().saturating_sub(input.offset);
+                std::io::copy(&mut (&mut input).take(distance), &mut std::io::sink())?;
+                if input.ahead().len() < 1 << 16 {
+                    input.fill()?;
+                }
+                let near = &input.ahead()[..input.ahead().len().min(1 << 16)];
+                let texts = near.split_inclusive(|&byte| byte == b'\n').take(lines).zip(place.line()..);
+                let show = |(text, line): (&[u8], u64)| {
+                    self.raw(
+                        Place::new(line, 0),
+                        &String::from_utf8_lossy(&text[..text.len().min(4 * SHOWN_CHARACTERS + 4)]),
+                    )
+                };
+                fetched[nth] = texts.map(show).collect();
+            }
+        }
+        Ok(fetched)
+    }
+}

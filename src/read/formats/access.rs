@@ -1,0 +1,98 @@
+//! Web access logs: the common and combined formats, and W3C's extended format.
+
+use super::{Format, Layout, Parts, first_lines, share_of_lines};
+use crate::error::Result;
+use crate::read::input::Input;
+use crate::read::records::Records;
+use crate::read::time::Stamp;
+
+pub const COMMON: Format = Format {
+    name: "access",
+    title: "a web access log",
+    detect: |head| {
+        share_of_lines(head, |line| parse(line).is_some_and(|parts| Stamp::parse(parts[1].as_bytes()).is_some())) >= 0.5
+    },
+    read: read_common,
+    layout: Layout::Fixed(Parts { time: Some("time"), ..Parts::of("client", "path") }),
+    actions: false,
+    keys_are_per_file: false,
+};
+
+pub const W3C: Format = Format {
+    name: "w3c",
+    title: "a W3C web access log",
+    detect: |head| {
+        first_lines(head).any(|line| field_list(line).is_some_and(|names| names.to_lowercase().contains("cs-uri")))
+    },
+    read: read_w3c,
+    ..COMMON
+};
+
+const FIELDS: [&str; 7] = ["client", "time", "method", "path", "status", "user", "host"];
+
+/// `[host] client ident user [time] "method path protocol" status …`, as [`FIELDS`].
+fn parse(line: &str) -> Option<[&str; 7]> {
+    let (before, rest) = line.split_at(memchr::memmem::find(line.as_bytes(), b"] \"")?);
+    let (who, time) = before.rsplit_once('[')?;
+    let mut who = who.split_ascii_whitespace().rev();
+    let (user, _ident, client) = (who.next()?, who.next()?, who.next()?);
+    let rest = &rest[3..];
+    let end = memchr::memchr_iter(b'"', rest.as_bytes()).find(|&at| !rest[..at].ends_with('\\'))?;
+    let mut request = rest[..end].split(' ');
+    let (method, path) = (request.next()?, request.next().unwrap_or(""));
+    Some([client, time, method, path, rest[end + 1..].split_ascii_whitespace().next()?, user, who.next().unwrap_or("")])
+}
+
+fn read_common(input: &mut Input, records: &mut Records) -> Result<()> {
+    let fields = records.named(FIELDS);
+    records.each_line(input, |records, line, text| {
+        let Some(values) = parse(text) else {
+            records.damaged("is not a request", line);
+            return Ok(());
+        };
+        fields.into_iter().zip(values).for_each(|(field, value)| records.set(field, value));
+        records.emit(line.place, Some(text.as_bytes()))
+    })
+}
+
+fn field_list(line: &str) -> Option<&str> {
+    line.split_at_checked(8).filter(|(directive, _)| directive.eq_ignore_ascii_case("#Fields:")).map(|parts| parts.1)
+}
+
+fn read_w3c(input: &mut Input, records: &mut Records) -> Result<()> {
+    let [_, time, ..] = records.named(FIELDS);
+    let (mut columns, date) = (Vec::new(), records.field("date"));
+    let mut day = String::new();
+    records.each_line(input, |records, line, text| {
+        if text.starts_with('#') {
+            if let Some(names) = field_list(text) {
+                let field = |name: &str| {
+                    let name = name.to_lowercase();
+                    let common = [
+                        ("c-ip", "client"),
+                        ("cs-method", "method"),
+                        ("cs-uri-stem", "path"),
+                        ("cs-uri", "path"),
+                        ("sc-status", "status"),
+                    ];
+                    records.field(common.iter().find(|known| known.0 == name).map_or(name.as_str(), |known| known.1))
+                };
+                columns = names.split_ascii_whitespace().map(field).collect();
+            } else if let Some(stamp) = text.strip_prefix("#Date:") {
+                stamp.split_ascii_whitespace().next().unwrap_or("").clone_into(&mut day);
+            }
+            records.layout("directive", line.place, line.text);
+            return Ok(());
+        }
+        let values: Vec<&str> = text.split_ascii_whitespace().collect();
+        if values.len() < columns.len() || columns.is_empty() {
+            records.damaged("has fewer values than #Fields names", line);
+            return Ok(());
+        }
+        let own_day = columns.iter().position(|&field| field == date).map_or(day.as_str(), |column| values[column]);
+        for (&field, &value) in columns.iter().zip(&values).filter(|(_, value)| **value != "-") {
+            if field == time { records.set(time, [own_day, value].join(" ")) } else { records.set(field, value) }
+        }
+        records.emit(line.place, Some(text.as_bytes()))
+    })
+}

@@ -1,0 +1,170 @@
+//! JSON records: one per line, or the objects of an array. Nested members become fields such as `user.id`.
+
+use super::json_walk::{Spot, Visitor, check_nesting, starts_as_json, walk};
+use super::{Format, Layout, first_lines, share_of_lines};
+use crate::error::Result;
+use crate::log::Place;
+use crate::read::input::Input;
+use crate::read::records::Records;
+use serde::de::{self, DeserializeSeed, IgnoredAny};
+use std::borrow::Cow;
+
+pub const LINES: Format = Format {
+    name: "jsonl",
+    title: "JSON Lines",
+    detect: |head| {
+        share_of_lines(head, |line| object_in(line).is_some_and(|(_, object)| object.ends_with('}'))) >= 0.5
+            && !is_one_document(head)
+    },
+    read: read_lines,
+    layout: Layout::Free,
+    actions: true,
+    keys_are_per_file: false,
+};
+
+pub const DOCUMENT: Format = Format {
+    name: "json",
+    title: "JSON records",
+    detect: starts_as_json,
+    read: |input, records| walk(input, records, &mut Objects::default(), false),
+    ..LINES
+};
+
+fn is_one_document(head: &str) -> bool {
+    starts_as_json(head)
+        && (head.trim_start().starts_with('[')
+            || first_lines(head).nth(1).is_none()
+            || first_lines(head).next().is_some_and(|line| line.ends_with(['[', '{'])))
+}
+
+/// The object on a line, and what stands before it: at most a container's name, a stamp and a stream.
+fn object_in(line: &str) -> Option<(&str, &str)> {
+    let (prefix, object) = line.split_at(line.find('{')?);
+    (object[1..].trim_start().starts_with('"') && prefix.split_ascii_whitespace().count() <= 3)
+        .then_some((prefix, object.trim_end()))
+}
+
+#[derive(serde::Deserialize)]
+struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
+
+/// Writes a value into the record, under the path that leads to it.
+struct Flatten<'a, 'r> {
+    records: &'a mut Records<'r>,
+    path: &'a mut String,
+}
+
+impl Flatten<'_, '_> {
+    fn set<E>(self, value: &str) -> std::result::Result<(), E> {
+        let field = self.records.field(&**self.path);
+        self.records.set(field, value);
+        Ok(())
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Flatten<'_, '_> {
+    type Value = ();
+
+    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> std::result::Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> de::Visitor<'de> for Flatten<'_, '_> {
+    type Value = ();
+
+    fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("any value")
+    }
+
+    fn visit_str<E>(self, value: &str) -> std::result::Result<(), E> {
+        self.set(value)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> std::result::Result<(), E> {
+        self.set(if value { "true" } else { "false" })
+    }
+
+    fn visit_u64<E>(self, value: u64) -> std::result::Result<(), E> {
+        self.set(itoa::Buffer::new().format(value))
+    }
+
+    fn visit_i64<E>(self, value: i64) -> std::result::Result<(), E> {
+        self.set(itoa::Buffer::new().format(value))
+    }
+
+    fn visit_f64<E>(self, value: f64) -> std::result::Result<(), E> {
+        self.set(&value.to_string())
+    }
+
+    fn visit_unit<E>(self) -> std::result::Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> std::result::Result<(), A::Error> {
+        while items.next_element::<IgnoredAny>()?.is_some() {}
+        Ok(())
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut members: A) -> std::result::Result<(), A::Error> {
+        let outer = self.path.len();
+        while let Some(Name(name)) = members.next_key()? {
+            self.path.push_str(if outer == 0 { "" } else { "." });
+            self.path.push_str(&name);
+            members.next_value_seed(Flatten { records: self.records, path: self.path })?;
+            self.path.truncate(outer);
+        }
+        Ok(())
+    }
+}
+
+/// Returns the length of the object at the start of `text`.
+fn flatten(records: &mut Records, text: &[u8]) -> serde_json::Result<usize> {
+    let mut deserializer = serde_json::Deserializer::from_slice(text);
+    Flatten { records, path: &mut String::with_capacity(64) }.deserialize(&mut deserializer)?;
+    Ok(deserializer.into_iter::<IgnoredAny>().byte_offset())
+}
+
+fn read_lines(input: &mut Input, records: &mut Records) -> Result<()> {
+    records.each_line(input, |records, line, text| {
+        let text = if text.len() > line.text.len() { Cow::from(text.replace("\\x", "\\\\x")) } else { text.into() };
+        let Some((prefix, object)) = object_in(&text).filter(|(_, object)| flatten(records, object.as_bytes()).is_ok())
+        else {
+            check_nesting(text.bytes().take_while(|byte| b"[{".contains(byte)).count())?;
+            records.damaged("is not a JSON object", line);
+            return Ok(());
+        };
+        if let Some((name, _)) = prefix.split_once('|') {
+            let field = records.field("container");
+            records.set(field, name);
+        }
+        records.emit(line.place, Some(object.as_bytes()))
+    })
+}
+
+/// The objects of the outermost arrays, or the outermost objects themselves.
+#[derive(Default)]
+struct Objects {
+    /// Whether the file is one object wrapped around its records, as judged at its first object.
+    wrapped: Option<bool>,
+}
+
+impl Visitor for Objects {
+    fn wants(&mut self, spot: Spot, ahead: &[u8]) -> bool {
+        let is_wrapper = || {
+            let marks: Vec<u8> =
+                ahead.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).take(1 << 16).collect();
+            let is_alone = super::json_walk::parse::<IgnoredAny>(ahead)
+                .map_or(true, |(_, length)| ahead[length..].trim_ascii().is_empty());
+            is_alone && marks.windows(3).any(|marks| marks == b":[{")
+        };
+        spot.in_array || (spot.depth == 0 && !*self.wrapped.get_or_insert_with(is_wrapper))
+    }
+
+    fn take(&mut self, records: &mut Records, _: Spot, ahead: &[u8]) -> serde_json::Result<usize> {
+        flatten(records, ahead)
+    }
+
+    fn taken(&mut self, records: &mut Records, place: Place, text: &[u8]) -> Result<()> {
+        records.emit(place, Some(text))
+    }
+}

@@ -1,0 +1,187 @@
+//! Walking a JSON file too large to hold. The walk only follows the outer brackets; each object that the format wants is
+//! handed to serde where it lies. That also lets it carry on past a damaged object, and use a file that is cut off.
+
+use crate::error::{Result, fail};
+use crate::limits;
+use crate::log::Place;
+use crate::read::input::Input;
+use crate::read::records::{Records, mended};
+use serde::Deserialize;
+
+/// Where an object stands.
+#[derive(Clone, Copy)]
+pub struct Spot<'a> {
+    /// The member that it is the value of, or whose array it is in.
+    pub key: &'a [u8],
+    /// How many objects are around it.
+    pub depth: usize,
+    pub in_array: bool,
+    pub place: Place,
+}
+
+pub trait Visitor {
+    fn wants(&mut self, spot: Spot, ahead: &[u8]) -> bool;
+    /// Reads the object at the start of `ahead`, and returns its length. It may be asked again after an error.
+    fn take(&mut self, records: &mut Records, spot: Spot, ahead: &[u8]) -> serde_json::Result<usize>;
+    /// Called after each successful `take`, with the object's text.
+    fn taken(&mut self, _: &mut Records, _: Place, _: &[u8]) -> Result<()> {
+        Ok(())
+    }
+    /// An object that was not taken has ended, with `depth` objects around it.
+    fn left(&mut self, _depth: usize) {}
+}
+
+/// The value at the start of `ahead`, and its length.
+pub fn parse<'a, T: Deserialize<'a>>(ahead: &'a [u8]) -> serde_json::Result<(T, usize)> {
+    let mut values = serde_json::Deserializer::from_slice(ahead).into_iter();
+    let value = values.next().unwrap_or_else(|| serde_json::from_slice(b""))?;
+    Ok((value, values.byte_offset()))
+}
+
+pub fn starts_as_json(head: &str) -> bool {
+    let mut marks = head.bytes().filter(|byte| !byte.is_ascii_whitespace());
+    matches!(
+        (marks.next(), marks.next()),
+        (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b'[' | b']' | b'"'))
+    )
+}
+
+/// Whether `head` is JSON with all these member names.
+pub fn has_members(head: &str, names: &[&str]) -> bool {
+    starts_as_json(head) && names.iter().all(|name| head.contains(&format!("\"{name}\"")))
+}
+
+/// Where the string that begins at `from` ends. No string goes past the end of a line.
+fn string_end(text: &[u8], mut from: usize) -> Option<usize> {
+    loop {
+        from += 1 + memchr::memchr3(b'"', b'\\', b'\n', text.get(from + 1..)?)?;
+        match text[from] {
+            b'\\' => from += 1,
+            end => return Some(from + usize::from(end == b'"')),
+        }
+    }
+}
+
+/// The length of a damaged object: to its closing bracket, or to a line that begins another. `None` if more is needed.
+fn damaged_length(text: &[u8]) -> Result<Option<usize>> {
+    let (mut at, mut depth) = (0, 0);
+    while let Some(&byte) = text.get(at) {
+        depth += i64::from(matches!(byte, b'{' | b'[')) - i64::from(matches!(byte, b'}' | b']'));
+        check_nesting(depth as usize)?;
+        at = if byte == b'"' { string_end(text, at).unwrap_or(text.len()) } else { at + 1 };
+        if depth == 0 || text[at..].starts_with(b"\n{") {
+            return Ok(Some(at));
+        }
+    }
+    Ok(None)
+}
+
+pub fn check_nesting(depth: usize) -> Result<()> {
+    if depth > limits::NESTING {
+        fail!("its brackets are nested deeper than the limit of {} levels.", limits::NESTING);
+    }
+    Ok(())
+}
+
+/// Returns false if the file ends within the object.
+fn take(input: &mut Input, records: &mut Records, visitor: &mut impl Visitor, spot: Spot) -> Result<bool> {
+    let length = loop {
+        records.discard();
+        match visitor.take(records, spot, input.ahead()) {
+            Ok(length) => {
+                visitor.taken(records, spot.place, &input.ahead()[..length])?;
+                break length;
+            }
+            Err(error) => match if error.is_eof() { None } else { damaged_length(input.ahead())? } {
+                Some(length) => {
+                    let text = &input.ahead()[..length];
+                    records.discard();
+                    let retry = mended(text).replace("\\x", "\\\\x");
+                    if str::from_utf8(text).is_err() && visitor.take(records, spot, retry.as_bytes()).is_ok() {
+                        records.decode(spot.place, text);
+                        visitor.taken(records, spot.place, retry.as_bytes())?;
+                    } else {
+                        records.skip("is not valid JSON of the expected shape", spot.place, text);
+                    }
+                    break length;
+                }
+                None if input.fill()? => {}
+                None => {
+                    records.skip("is cut off", spot.place, input.ahead());
+                    return Ok(false);
+                }
+            },
+        }
+    };
+    input.advance(length);
+    Ok(true)
+}
+
+/// `open_ended`: whether the format lets an outer array go unclosed.
+pub fn walk(input: &mut Input, records: &mut Records, visitor: &mut impl Visitor, open_ended: bool) -> Result<()> {
+    // Each open bracket, with the member name that led to it.
+    let mut open: Vec<(u8, Vec<u8>)> = Vec::new();
+    let (mut name, mut previous) = (Vec::new(), b',');
+    while !records.has_enough() {
+        let Some(at) = input.ahead().iter().position(|byte| !byte.is_ascii_whitespace()) else {
+            input.advance(input.ahead().len());
+            if input.fill()? { continue } else { break }
+        };
+        let starts_a_line = at > 0 && input.ahead()[at - 1] == b'\n';
+        input.advance(at);
+        let (byte, mut length) = (input.ahead()[0], 1);
+        match byte {
+            b'"' => match string_end(input.ahead(), 0) {
+                Some(end) => {
+                    input.ahead()[1..(end - 1).max(1)].clone_into(&mut name);
+                    length = end;
+                }
+                None if input.fill()? => continue,
+                None => break,
+            },
+            b'{' | b'[' => {
+                if starts_a_line
+                    && !open.is_empty()
+                    && !b",[:".contains(&previous)
+                    && open.iter().any(|open| open.0 == b'{')
+                {
+                    records.skip("is a document that breaks off; its whole objects were read", input.place(), b"");
+                    open.clear();
+                    visitor.left(0);
+                }
+                let in_array = open.last().is_some_and(|outer| outer.0 == b'[');
+                let key = open.last().map_or(&[][..], |outer| if in_array { &outer.1 } else { &name });
+                let spot = Spot {
+                    key,
+                    depth: open.iter().filter(|open| open.0 == b'{').count(),
+                    in_array,
+                    place: input.place(),
+                };
+                if input.ahead().len() < 1 << 16 {
+                    input.fill()?;
+                }
+                if byte == b'{' && visitor.wants(spot, input.ahead()) {
+                    if !take(input, records, visitor, spot)? {
+                        records.cut_off();
+                        input.advance(input.ahead().len());
+                    }
+                    previous = b'}';
+                    continue;
+                }
+                open.push((byte, key.to_vec()));
+                check_nesting(open.len())?;
+            }
+            b'}' | b']' if open.pop().is_some_and(|open| open.0 == b'{') => {
+                visitor.left(open.iter().filter(|open| open.0 == b'{').count())
+            }
+            _ => {}
+        }
+        previous = byte;
+        input.advance(length);
+    }
+    if open.len() > usize::from(open_ended) && !records.has_enough() {
+        records.cut_off();
+    }
+    visitor.left(0);
+    Ok(())
+}

@@ -1,0 +1,48 @@
+//! Texada's logs: one event per line, `--` after each trace, and `..` after events that are simultaneous.
+
+use super::{Format, Layout, Parts, first_lines};
+use crate::error::Result;
+use crate::read::input::Input;
+use crate::read::records::Records;
+
+pub const FORMAT: Format = Format {
+    name: "texada",
+    title: "one event per line (Texada)",
+    detect,
+    read,
+    layout: Layout::Fixed(Parts::of("trace", "event")),
+    actions: false,
+    keys_are_per_file: true,
+};
+
+/// The separators in common use, Texada's own first.
+fn separator(head: &str) -> Option<&'static str> {
+    ["--", "---", "break"].into_iter().find(|separator| head.lines().any(|line| line.trim() == *separator))
+}
+
+fn detect(head: &str) -> bool {
+    let single_words =
+        first_lines(head).count() >= 100 && head.lines().all(|line| !line.trim().contains([' ', '\t', ',', ';']));
+    single_words || separator(head) == Some("--") || first_lines(head).filter(|line| *line == "..").count() > 2
+}
+
+fn read(input: &mut Input, records: &mut Records) -> Result<()> {
+    let [trace, event] = records.named(["trace", "event"]);
+    let separator = records.settings.separator.as_deref().or(separator(&input.head()?)).unwrap_or("--");
+    let (mut traces, mut name) = (1, "trace 1".to_owned());
+    records.each_line(input, |records, line, text| {
+        if text.trim() == separator {
+            traces += 1;
+            name = format!("trace {traces}");
+            records.layout("end of a trace", line.place, line.text);
+        } else if text.trim() == ".." {
+            records.account.notice("Events between “..” lines are simultaneous. They keep their order in the file.");
+            records.layout("end of simultaneous events", line.place, line.text);
+        } else {
+            records.set(trace, &name);
+            records.set(event, text);
+            records.emit(line.place, Some(text.as_bytes()))?;
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,60 @@
+//! One trace per line. Events are words, or cells between commas, semicolons or tabs.
+
+use super::table::Cells;
+use super::{Format, Layout, first_lines};
+use crate::error::Result;
+use crate::read::input::Input;
+use crate::read::records::Records;
+
+pub const FORMAT: Format = Format {
+    name: "lines",
+    title: "trace lines",
+    detect: |_| true,
+    read,
+    layout: Layout::Sequences,
+    actions: false,
+    keys_are_per_file: false,
+};
+
+fn is_comment(line: &str) -> bool {
+    line.starts_with("# ")
+}
+
+/// The comma in `put(int,int) get()` separates nothing.
+fn separates(line: &str, separator: u8) -> bool {
+    let mut depth = 0;
+    line.trim().bytes().any(|byte| {
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        byte == separator && depth <= 0
+    })
+}
+
+fn separator(head: &str) -> Option<u8> {
+    let lines = first_lines(head).filter(|line| !is_comment(line) && line.trim().contains([' ', '\t', ',', ';']));
+    [b'\t', b';', b','].into_iter().find(|&separator| {
+        lines.clone().filter(|line| separates(line, separator)).count() * 10
+            > lines.clone().count() * if separator == b'\t' { 8 } else { 4 }
+    })
+}
+
+fn read(input: &mut Input, records: &mut Records) -> Result<()> {
+    let mut cells = separator(&input.head()?).map(Cells::new);
+    records.each_line(input, |records, line, text| {
+        if is_comment(text) {
+            records.layout("comment", line.place, line.text);
+            return Ok(());
+        }
+        let Some(cells) = &mut cells else {
+            return records
+                .sequence(line.place, text.as_bytes().split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()));
+        };
+        if !cells.split(text.as_bytes()) {
+            records.damaged("has a quote that is never closed", line);
+        } else if cells.iter().all(<[u8]>::is_empty) {
+            records.layout("blank", line.place, b"");
+        } else {
+            records.sequence(line.place, cells.iter().filter(|cell| !cell.is_empty()))?;
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,155 @@
+//! A window onto one file's text that knows its place.
+
+use crate::error::{Result, fail};
+use crate::limits;
+use crate::log::Place;
+use crate::words::number;
+use std::io::{self, BufRead, Read};
+
+const CHUNK: usize = 1 << 18;
+
+pub struct Input<'a> {
+    stream: Box<dyn Read + 'a>,
+    buffer: Vec<u8>,
+    start: usize,
+    end: usize,
+    /// The line and offset of `start`, counted through all files.
+    pub line: u64,
+    pub offset: u64,
+    first_line: u64,
+    /// The byte before the buffer.
+    last_dropped: u8,
+    ended: bool,
+    /// Why the stream ended early, if it did.
+    pub broken: Option<String>,
+}
+
+pub struct Line<'a> {
+    /// Without its line end.
+    pub text: &'a [u8],
+    pub place: Place,
+    pub terminated: bool,
+}
+
+impl<'a> Input<'a> {
+    pub fn new(stream: Box<dyn Read + 'a>, first: Place) -> Self {
+        let (line, offset) = (first.line(), first.offset());
+        Input {
+            stream,
+            buffer: vec![],
+            start: 0,
+            end: 0,
+            line,
+            offset,
+            first_line: line,
+            last_dropped: b'\n',
+            ended: false,
+            broken: None,
+        }
+    }
+
+    pub fn place(&self) -> Place {
+        Place::new(self.line, self.offset)
+    }
+
+    /// Whether the last line read had no line end.
+    pub fn is_within_line(&self) -> bool {
+        self.start.checked_sub(1).map_or(self.last_dropped, |last| self.buffer[last]) != b'\n'
+    }
+
+    #[inline]
+    pub fn ahead(&self) -> &[u8] {
+        &self.buffer[self.start..self.end]
+    }
+
+    /// Reads more, at least doubling what lies ahead. Returns false at the end of the file.
+    pub fn fill(&mut self) -> Result<bool> {
+        let held = self.end - self.start;
+        if held > limits::RECORD_BYTES {
+            let line = number(self.line - self.first_line + 1);
+            fail!("Line {line} begins a line or record longer than the limit of {} MB.", limits::RECORD_BYTES >> 20);
+        }
+        if self.offset + 4 * limits::RECORD_BYTES as u64 > limits::BYTES || self.line > limits::LINES {
+            fail!(
+                "The log passes the limit of {} GB or {} lines. Split it.",
+                limits::BYTES >> 30,
+                number(limits::LINES)
+            );
+        }
+        self.last_dropped = self.buffer[..self.start].last().copied().unwrap_or(self.last_dropped);
+        self.buffer.copy_within(self.start..self.end, 0);
+        (self.start, self.end) = (0, held);
+        self.buffer.resize(self.buffer.len().max(held + held.max(CHUNK)), 0);
+        while !self.ended && self.end < self.buffer.len() {
+            match self.stream.read(&mut self.buffer[self.end..]) {
+                Ok(0) => self.ended = true,
+                Ok(count) => self.end += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => (self.ended, self.broken) = (true, Some(error.to_string())),
+            }
+        }
+        Ok(self.end > held)
+    }
+
+    /// The beginning of what lies ahead, in whole lines where there are any, for working out how to read it.
+    pub fn head(&mut self) -> Result<String> {
+        self.fill()?;
+        let head = &self.ahead()[..self.ahead().len().min(CHUNK)];
+        let whole = if head.len() < CHUNK { head } else { &head[..memchr::memrchr(b'\n', head).unwrap_or(head.len())] };
+        Ok(String::from_utf8_lossy(whole).into_owned())
+    }
+
+    #[inline]
+    pub fn advance(&mut self, bytes: usize) {
+        self.line += memchr::memchr_iter(b'\n', &self.ahead()[..bytes]).count() as u64;
+        self.start += bytes;
+        self.offset += bytes as u64;
+    }
+
+    /// How many bytes lie ahead up to and with the first line feed at or after `from`, or up to the end of the file.
+    #[inline]
+    pub fn line_end(&mut self, mut from: usize) -> Result<usize> {
+        loop {
+            if let Some(at) = memchr::memchr(b'\n', &self.ahead()[from..]) {
+                return Ok(from + at + 1);
+            }
+            from = self.ahead().len();
+            if !self.fill()? {
+                return Ok(from);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn next_line(&mut self) -> Result<Option<Line<'_>>> {
+        let (length, place) = (self.line_end(0)?, self.place());
+        let whole = &self.buffer[self.start..self.start + length];
+        let terminated = whole.ends_with(b"\n");
+        let text = &whole[..length - usize::from(terminated)];
+        self.start += length;
+        self.offset += length as u64;
+        self.line += u64::from(terminated);
+        Ok((length > 0).then_some(Line { text: text.strip_suffix(b"\r").unwrap_or(text), place, terminated }))
+    }
+}
+
+impl Read for Input<'_> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let count = self.fill_buf()?.read(out)?;
+        self.advance(count);
+        Ok(count)
+    }
+}
+
+impl BufRead for Input<'_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        if self.start == self.end {
+            self.fill().map_err(io::Error::other)?;
+        }
+        Ok(self.ahead())
+    }
+
+    fn consume(&mut self, bytes: usize) {
+        self.advance(bytes);
+    }
+}

@@ -1,0 +1,182 @@
+//! Masking the parts of a message that are values on sight: numbers, ids, addresses, dates.
+
+const LETTER: u8 = 1;
+const DIGIT: u8 = 2;
+/// Parts a word without being part of a value.
+const BREAK: u8 = 4;
+const SPACE: u8 = 8;
+const STAR: u8 = 16;
+
+const CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            b'a'..=b'z' | b'A'..=b'Z' | 128.. => LETTER,
+            b'0'..=b'9' => DIGIT,
+            b'=' | b',' | b';' | b':' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b'"' | b'\'' | b'|' => {
+                BREAK
+            }
+            ..=b' ' => SPACE,
+            b'*' => STAR,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+/// Words after these many are seldom the message's own, and would only multiply the shapes.
+const MOST_WORDS: usize = 48;
+
+/// Part of the value before or after them.
+fn goes_with_a_number(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"B" | b"KB"
+            | b"kB"
+            | b"MB"
+            | b"GB"
+            | b"TB"
+            | b"KiB"
+            | b"MiB"
+            | b"GiB"
+            | b"ns"
+            | b"us"
+            | b"ms"
+            | b"s"
+            | b"sec"
+            | b"secs"
+            | b"min"
+            | b"AM"
+            | b"PM"
+            | b"UTC"
+            | b"GMT"
+    ) || is_calendar(word)
+}
+
+fn is_calendar(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"Mon"
+            | b"Tue"
+            | b"Wed"
+            | b"Thu"
+            | b"Fri"
+            | b"Sat"
+            | b"Sun"
+            | b"Jan"
+            | b"Feb"
+            | b"Mar"
+            | b"Apr"
+            | b"May"
+            | b"Jun"
+            | b"Jul"
+            | b"Aug"
+            | b"Sep"
+            | b"Oct"
+            | b"Nov"
+            | b"Dec"
+    )
+}
+
+/// A name such as `ssh2` or `step10`. Whether it varies is left to the clustering.
+fn is_name_with_digits(part: &[u8]) -> bool {
+    let first_digit = part.iter().position(u8::is_ascii_digit).unwrap_or(0);
+    let digits = part[first_digit..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    digits <= 2
+        && first_digit >= 2
+        && part[first_digit - 1].is_ascii_alphabetic()
+        && !part[first_digit + digits..].iter().any(u8::is_ascii_digit)
+        && !part.iter().all(u8::is_ascii_hexdigit)
+        && !part.contains(&b'/')
+}
+
+#[derive(Default)]
+pub struct Shaper {
+    shape: Vec<u8>,
+}
+
+impl Shaper {
+    pub fn shape(&mut self, message: &[u8]) -> &[u8] {
+        self.shape.clear();
+        let (mut at, mut words, mut after_value) = (0, 0, false);
+        while at < message.len() && words < MOST_WORDS {
+            let (start, mut classes) = (at, 0);
+            while let Some(class) = message.get(at).map(|&byte| CLASSES[byte as usize]).filter(|&class| class != SPACE)
+            {
+                classes |= class;
+                at += 1;
+            }
+            let (word, written) = (&message[start..at], self.shape.len());
+            at += 1;
+            if word.is_empty() {
+                continue;
+            }
+            let is_value = match classes {
+                DIGIT => {
+                    self.shape.push(b'*');
+                    true
+                }
+                LETTER
+                    if !(word.len() <= 4 && if after_value { goes_with_a_number(word) } else { is_calendar(word) }) =>
+                {
+                    self.shape.extend_from_slice(word);
+                    false
+                }
+                _ => self.mask_parts(word, after_value),
+            };
+            // A run of values is one value, since lists and sizes vary in length.
+            if is_value && after_value {
+                self.shape.truncate(written);
+            } else {
+                self.shape.push(b' ');
+                words += 1;
+            }
+            after_value = is_value;
+        }
+        self.shape.pop();
+        if self.shape.is_empty() { b"*" } else { &self.shape }
+    }
+
+    /// Writes the word with its values masked. Returns whether it is nothing but values and punctuation.
+    fn mask_parts(&mut self, word: &[u8], after_value: bool) -> bool {
+        let (mut at, mut letters, mut values) = (0, false, false);
+        // Where the last mask ends, if only punctuation has followed it.
+        let mut open_mask = None;
+        while at < word.len() {
+            let (start, mut classes) = (at, 0);
+            while let Some(class) = word.get(at).map(|&byte| CLASSES[byte as usize]).filter(|&class| class != BREAK) {
+                classes |= class;
+                at += 1;
+            }
+            let part = &word[start..at];
+            let stop = usize::from(part.ends_with(b"."));
+            let bare = &part[..part.len() - stop];
+            let is_value = match classes & DIGIT {
+                0 => {
+                    bare.len() <= 4
+                        && !letters
+                        && if after_value || values { goes_with_a_number(bare) } else { is_calendar(bare) }
+                }
+                _ => classes & LETTER == 0 || !is_name_with_digits(part),
+            };
+            if is_value {
+                match open_mask {
+                    Some(end) => self.shape.truncate(end),
+                    None => self.shape.push(b'*'),
+                }
+                (open_mask, values) = (Some(self.shape.len()), true);
+                self.shape.extend_from_slice(&part[part.len() - stop..]);
+            } else {
+                self.shape.extend_from_slice(part);
+                if classes & (LETTER | STAR) != 0 {
+                    (open_mask, letters) = (None, true);
+                }
+            }
+            self.shape.extend(word.get(at));
+            at += 1;
+        }
+        values && !letters
+    }
+}

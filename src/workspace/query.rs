@@ -1,0 +1,120 @@
+use super::Workspace;
+use crate::error::{Error, Result, fail};
+use crate::log::Kind;
+use crate::mine::{PathFilter, Spec, Target};
+use crate::pattern::{Share, Support};
+
+crate::shared_types! {
+    /// What to search for.
+    #[derive(Copy, PartialEq, Eq, Default)]
+    pub enum Wanted {
+        /// The few rules that matter. It needs no thresholds.
+        #[default]
+        Overview,
+        /// The paper's complete set of representative rules.
+        Rules,
+        /// Iterative patterns.
+        Patterns,
+        /// Sequential patterns.
+        Paths,
+        /// Rules "X, then Y" over frequent paths.
+        PathRules,
+    }
+
+    /// A search. Whatever is left out has a default.
+    #[derive(Default)]
+    #[serde(default)]
+    pub struct Query {
+        /// What to search for.
+        pub wanted: Wanted,
+        /// Which patterns or paths.
+        pub target: Target,
+        /// Left out, it is lowered for as long as the search stays quick and the results few.
+        pub min_support: Option<Support>,
+        /// 95% if left out.
+        pub min_confidence: Option<Share>,
+        /// The most events in a premise.
+        pub max_premise: Option<u32>,
+        /// The least share of distinct kinds in a rule's premise and pattern.
+        pub min_density: Option<Share>,
+        /// Whether rules that others subsume stay in.
+        pub keep_subsumed: bool,
+        /// Whether to run the paper's own algorithm.
+        pub published: bool,
+        /// The fewest events in a path; 2 if the support is left out, else 1.
+        pub min_length: Option<u32>,
+        /// The most events in a path, a frequent pattern or a generator.
+        pub max_length: Option<u32>,
+        /// A path's first event.
+        pub starts_with: Option<String>,
+        /// A path's last event.
+        pub ends_with: Option<String>,
+        /// Events that a path must have.
+        pub contains: Vec<String>,
+        /// For the overview: the event whose surroundings are wanted.
+        pub focus: Option<String>,
+    }
+}
+
+impl Query {
+    pub(super) fn confidence(&self) -> Share {
+        self.min_confidence.unwrap_or(Share::per_mille(950))
+    }
+
+    pub(super) fn is_about_paths(&self) -> bool {
+        matches!(self.wanted, Wanted::Paths | Wanted::PathRules)
+    }
+
+    /// The searches to run, in order. The overview has none.
+    pub(super) fn specs(&self, workspace: &Workspace) -> Result<Vec<Spec>> {
+        if self.max_length == Some(0) || self.max_premise == Some(0) {
+            fail!("A length or premise must be allowed at least one event.");
+        }
+        let [max_length, max_premise] = [self.max_length, self.max_premise].map(|most| most.unwrap_or(u32::MAX));
+        let published = |spec: Spec| Spec { published: self.published, ..spec };
+        let mut specs = match self.wanted {
+            Wanted::Overview => vec![],
+            Wanted::Rules => vec![
+                published(Spec::patterns(Target::Generators, max_premise)),
+                Spec::patterns(Target::Closed, u32::MAX),
+            ],
+            Wanted::Patterns if self.target == Target::Closed && self.max_length.is_some() => {
+                fail!(
+                    "Closed patterns are as long as they can be, so they take no length limit. Ask for generators or frequent patterns."
+                )
+            }
+            Wanted::Patterns => vec![published(Spec::patterns(self.target, max_length))],
+            Wanted::Paths | Wanted::PathRules => {
+                let kind = |name: &Option<String>| name.as_deref().map(|name| workspace.require_kind(name)).transpose();
+                let filter = PathFilter {
+                    min_length: self.min_length.unwrap_or(if self.min_support.is_some() {
+                        1
+                    } else {
+                        max_length.min(2)
+                    }),
+                    starts_with: kind(&self.starts_with)?,
+                    ends_with: kind(&self.ends_with)?,
+                    contains: self.contains.iter().map(|name| workspace.require_kind(name)).collect::<Result<_>>()?,
+                    rule_confidence: (self.wanted == Wanted::PathRules).then(|| self.confidence()),
+                };
+                let target = if self.wanted == Wanted::PathRules { Target::Frequent } else { self.target };
+                vec![published(Spec { paths: Some(filter), ..Spec::patterns(target, max_length) })]
+            }
+        };
+        for spec in &mut specs {
+            spec.min_support = self.min_support.map_or(1, |support| support.count(workspace.log().traces.len()));
+            spec.validate()?;
+        }
+        Ok(specs)
+    }
+}
+
+impl Workspace {
+    pub(super) fn require_kind(&self, name: &str) -> Result<Kind> {
+        self.find_kind(name).ok_or_else(|| {
+            let alike = self.complete(name, 5);
+            let advice = if alike.is_empty() { String::new() } else { format!(" Did you mean: {}?", alike.join(", ")) };
+            Error(format!("No single kind of event is called “{name}”.{advice}"))
+        })
+    }
+}
