@@ -119,7 +119,7 @@ impl Plan {
 
     pub fn over(corpus: Corpus, spec: Spec) -> Self {
         let prepared = match spec.paths {
-            Some(_) => Prepared::Paths(PathGround::new(corpus, spec.published)),
+            Some(_) => Prepared::Paths(PathGround::new(corpus, &spec)),
             None => Prepared::Patterns(Ground::new(corpus)),
         };
         Plan { spec, prepared }

@@ -9,6 +9,7 @@ use crate::mine::{Pairing, Spec, Target, descend};
 use crate::pattern::Share;
 use crate::work::Meter;
 use foldhash::HashSet;
+use std::cmp::Reverse;
 
 pub(crate) const NEAR_CERTAIN: Share = Share::per_mille(999);
 const BUDGET: u64 = 150_000_000;
@@ -17,35 +18,46 @@ const MOST_GUARDS: usize = 2_000;
 /// Each guard has one premise. They are the rules met while growing, and those that the exact search finds within a budget.
 pub(crate) async fn guards(log: &Log, subject: &Subject, overview: &Overview, meter: &Meter) -> Result<Vec<Candidate>> {
     // A rule that held n times may be expected to fail once in n, and false alarms add up over all guards.
-    let floor =
-        ((log.traces.len() as f64 * std::env::var("GF").map_or(0.05, |v| v.parse().unwrap())) as u32).clamp(20, 1000);
-    let mut guards = Vec::new();
+    let least_support = |per_mille: u64| Share::per_mille(per_mille).of(log.traces.len() as u32).clamp(20, 1000);
     let shown = overview.picks.iter().map(|pick| &pick.rule).filter(|rule| rule.standing != Standing::Chance);
-    for candidate in
-        shown.chain(overview.grown.iter().filter(|rule| rule.standing == Standing::Strong && rule.support >= floor))
-    {
+    let grown = overview.grown.iter().filter(|rule| {
+        rule.standing == Standing::Strong && rule.support >= least_support(50) && rule.premises[0].kinds.len() == 1
+    });
+    let mut guards = Vec::new();
+    for candidate in shown.chain(grown) {
         // A premise is blind to the loss of its own event, so each pattern gets two.
         let sure = candidate.premises.iter().filter(|premise| NEAR_CERTAIN.reached(candidate.support, premise.support));
-        guards.extend(sure.take(2).map(|premise| Candidate { premises: vec![premise.clone()], ..candidate.clone() }));
+        guards.extend(sure.take(2).map(|premise| Candidate {
+            premises: vec![premise.clone()],
+            pattern: candidate.pattern.clone(),
+            ..*candidate
+        }));
     }
+    guards.extend(mined(log, &mut Checker::new(subject), least_support(400), meter).await?);
 
-    let specs = [
-        Spec::patterns(Target::Generators, std::env::var("GP").map_or(2, |v| v.parse().unwrap())),
-        Spec::patterns(Target::Closed, u32::MAX),
-    ];
-    let mut found = descend(log, &specs, floor, 20_000, BUDGET, meter).await?.found.into_iter();
+    let mut seen = HashSet::default();
+    guards.retain(|guard| seen.insert(guard.rule(0)));
+    guards.truncate(MOST_GUARDS);
+    Ok(guards)
+}
+
+/// The near-certain rules with premises of up to two events that beat chance.
+async fn mined(log: &Log, checker: &mut Checker<'_>, least_support: u32, meter: &Meter) -> Result<Vec<Candidate>> {
+    let specs = [Spec::patterns(Target::Generators, 2), Spec::patterns(Target::Closed, u32::MAX)];
+    let (subject, mut found) =
+        (checker.subject, descend(log, &specs, least_support, 20_000, BUDGET, meter).await?.found.into_iter());
     let mut pairing =
         Pairing::new(found.next().unwrap_or_default(), |kind| subject.count(kind), NEAR_CERTAIN, Share::default());
     pairing.closed = found.next().unwrap_or_default();
     pairing.pair(BUDGET);
-    let mut checker = Checker::new(subject);
-    let mut rules = if std::env::var("GS").is_ok() { pairing.rules.clone() } else { pairing.unsubsumed(meter).await };
-    rules.sort_by_key(|rule| std::cmp::Reverse(pairing.closed.supports[rule.closed as usize]));
-    for rule in rules.into_iter().take(MOST_GUARDS) {
+    let (mut rules, mut guards) = (pairing.unsubsumed(meter).await, Vec::new());
+    rules.sort_by_key(|rule| Reverse(pairing.closed.supports[rule.closed as usize]));
+    let deadline = meter.spent() + 2 * BUDGET;
+    for rule in rules.into_iter().take(MOST_GUARDS).take_while(|_| meter.spent() < deadline) {
         let (pattern, support) =
             (pairing.closed.patterns.get(rule.closed as usize), pairing.closed.supports[rule.closed as usize]);
         let kinds = pairing.generators.patterns.get(rule.generator as usize);
-        if std::env::var("GC").is_ok() || beats_chance(subject, pattern, support, kinds, &checker.instances(kinds)) {
+        if beats_chance(subject, pattern, support, kinds, &checker.instances(kinds)) {
             let premise =
                 Premise { kinds: kinds.to_vec(), support: pairing.generators.supports[rule.generator as usize] };
             guards.push(Candidate {
@@ -55,10 +67,7 @@ pub(crate) async fn guards(log: &Log, subject: &Subject, overview: &Overview, me
                 standing: Standing::Strong,
             });
         }
-        meter.spend(std::mem::take(&mut checker.matcher.work)).await;
+        meter.spend(std::mem::take(&mut checker.matcher.work) + 20_000).await;
     }
-    let mut seen = HashSet::default();
-    guards.retain(|guard| seen.insert(guard.rule(0)));
-    guards.truncate(MOST_GUARDS);
     Ok(guards)
 }

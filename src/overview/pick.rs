@@ -15,7 +15,7 @@ const MOST_TIGHT: usize = 6;
 const MOST_HINTS: usize = 6;
 const MOST_SIMILAR: usize = 8;
 /// A rule this sure is worth showing for its violations alone.
-const TIGHT: Share = Share::per_mille(970);
+pub const TIGHT: Share = Share::per_mille(970);
 
 struct Picker<'a> {
     checker: Checker<'a>,

@@ -1,6 +1,7 @@
 //! The oddest traces: those that break the surest and most telling rules, or have events that almost no other has.
 
-use super::{Pick, Standing, is_rare};
+use super::pick::TIGHT;
+use super::{Candidate, Pick, Premise, Standing, is_rare};
 use crate::check::Checker;
 use crate::log::{Kind, Log};
 use crate::work::Meter;
@@ -28,13 +29,23 @@ pub(crate) struct Suspicion {
 pub async fn rank(log: &Log, mut checker: Checker<'_>, picks: &[Pick], meter: &Meter) -> Vec<Suspicion> {
     let subject = checker.subject;
     let mut charges: BTreeMap<usize, Vec<(f64, Reason)>> = BTreeMap::new();
+    // Where some near-certain rule is broken, a looser rule's violations are mostly just other ways that things go.
+    let is_tight = |rule: &Candidate, premise: &Premise| {
+        premise.support > rule.support && TIGHT.reached(rule.support, premise.support)
+    };
+    let any_tight =
+        picks.iter().any(|Pick { rule, .. }| rule.standing == Standing::Strong && is_tight(rule, &rule.premises[0]));
     for (nth, Pick { rule, score, .. }) in
         picks.iter().enumerate().filter(|(_, pick)| pick.rule.standing == Standing::Strong)
     {
         let mut gravest: HashMap<usize, (f64, Reason)> = HashMap::default();
         // A premise misses the traces from which it is missing itself, so a few are asked.
-        for (which, premise) in
-            rule.premises.iter().enumerate().filter(|(_, premise)| premise.support > rule.support).take(3)
+        for (which, premise) in rule
+            .premises
+            .iter()
+            .enumerate()
+            .filter(|(_, premise)| if any_tight { is_tight(rule, premise) } else { premise.support > rule.support })
+            .take(3)
         {
             let surprise = -libm::log2(f64::from(premise.support - rule.support) / f64::from(premise.support));
             for broken in checker.evidence(&rule.rule(which)).broken {

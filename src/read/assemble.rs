@@ -200,7 +200,8 @@ impl Assembler {
     fn kind(&mut self, record: &Record) -> Option<Kind> {
         let [joined, name] = &mut self.scratch;
         let mut label = match self.roles.event[..] {
-            [field] => record.get(field)?,
+            // In a structured log the other fields may be all that a record has to say.
+            [field] => record.get(field).or(self.roles.templates.then_some(b"(no message)"))?,
             _ => {
                 joined.clear();
                 for value in self.roles.event.iter().filter_map(|&field| record.get(field)) {

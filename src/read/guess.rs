@@ -262,6 +262,7 @@ impl<'a> Guesser<'a> {
         let is_plausible = |field: &Field| {
             let column = self.column(*field);
             !used.contains(field)
+                && rank(names::TIME, self.fields.text(*field)).is_none()
                 && column.values.len() * 20 >= self.sample.len().max(1)
                 && column.share(|value| Stamp::parse(value).is_some()) < 0.8
         };
@@ -318,9 +319,9 @@ impl<'a> Guesser<'a> {
 
     fn guess_key(&mut self, candidates: &mut Vec<Candidate>, event: &[Field], templates: bool) -> Result<Candidate> {
         let is_usable = |candidate: &Candidate| {
-            let KeyChoice { name, events, sampled, .. } = &candidate.choice;
-            let declared =
-                rank(names::TRACE, name).is_some() || (!templates && names::key_prior(name) > 1.0 && events == sampled);
+            let KeyChoice { name, traces, events, sampled, .. } = &candidate.choice;
+            let declared = rank(names::TRACE, name).is_some()
+                || (!templates && names::key_prior(name) > 1.0 && events == sampled && traces < events);
             (declared && events * 4 >= *sampled)
                 || (candidate.score > 0.0
                     && events * 10 >= *sampled

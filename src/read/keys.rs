@@ -93,7 +93,7 @@ pub fn patterns_within<'a>(texts: impl Iterator<Item = &'a [u8]>) -> Vec<(String
             let own_name = letters > 1 && numbered && !word[..letters].bytes().all(|byte| byte.is_ascii_hexdigit());
             let by_name = named
                 && (between.starts_with('=')
-                    || (numbered && matches!(between, " " | ": " | ":" | " #" | " = " | " '" | " \"" | " [")));
+                    || (numbered && matches!(between, " " | ": " | ":" | " #" | " = " | " '" | " \"")));
             for form in
                 [by_name.then_some((name, between)), own_name.then_some((&word[..letters], ""))].into_iter().flatten()
             {

@@ -362,8 +362,9 @@ impl Search {
         let whole = premise_support.unwrap_or(support);
         let held_always = NEAR_CERTAIN.reached(support, whole)
             || (whole == support + 1 && Share::per_mille(980).reached(support, whole));
-        let note_only =
-            !held_always || standing == Some(Standing::Chance) || (standing == Some(Standing::Few) && support < 5);
+        // A rule that was met a few times among thousands of traces has hardly been tested.
+        let is_tested = support >= 20 || (support >= 5 && support as usize * 20 >= self.workspace.log().traces.len());
+        let note_only = !held_always || standing.is_some_and(|standing| standing == Standing::Chance || !is_tested);
         SavedRule { rule: self.named(rule), support: Some(support), premise_support, standing, note_only }
     }
 

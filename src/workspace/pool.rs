@@ -178,11 +178,11 @@ impl Search {
         (self.plan_name()? == plan).then(|| self.shareable()?.claim())?
     }
 
-    pub(crate) fn deliver(&mut self, plan: &str, packed: &[u32], task_is_done: bool) {
+    pub(crate) fn deliver(&mut self, plan: &str, packed: &[u32], finished_tasks: usize) {
         if self.plan_name().as_deref() == Some(plan)
             && let Stage::Mining(mining) = &mut self.stage
         {
-            mining.finished += usize::from(task_is_done);
+            mining.finished += finished_tasks;
             self.absorb(Found::unpack(packed));
         }
     }

@@ -32,6 +32,7 @@ pub struct Item {
 pub struct Entry {
     pub item: u32,
     pub first: u32,
+    pub last: u32,
     /// The kind's first position past the window, or [`NONE`].
     next: u32,
 }
@@ -166,6 +167,7 @@ impl Builder {
                 self.entries.extend(found.iter().map(|&(first, item)| Entry {
                     item,
                     first,
+                    last: first,
                     next: links[first as usize].next,
                 }));
             }
@@ -177,7 +179,7 @@ impl Builder {
                         self.slots.push(Slot::new(item.kind, item.count + 1));
                     }
                     entry.item = self.slots[entry.item as usize].deeper;
-                    entry.next = links[entry.next as usize].next;
+                    (entry.last, entry.next) = (entry.next, links[entry.next as usize].next);
                     self.census.work += 1;
                 }
                 let slot = &mut self.slots[entry.item as usize];

@@ -48,6 +48,8 @@ pub struct Sets {
     firsts: Vec<u32>,
     /// For each word up to the last merged trace: its least weight less one, and the windows that weigh more than that.
     surplus: Vec<(u32, u64)>,
+    /// For each item, the least and greatest distance of its events from their window's start.
+    reaches: Vec<(u32, u32)>,
     orders: HashMap<(u32, u32), Orders>,
     members: Vec<u32>,
     codes: Vec<u64>,
@@ -74,6 +76,8 @@ impl Sets {
             self.members.push(total);
             total += item.windows;
         }
+        self.reaches.clear();
+        self.reaches.resize(frame.items.len(), (u32::MAX, 0));
         self.surplus.clear();
         for (word, windows) in frame.windows.chunks(64).enumerate() {
             if windows[0].weight > 1 {
@@ -90,6 +94,8 @@ impl Sets {
                     let filled = &mut self.members[entry.item as usize];
                     self.firsts[*filled as usize] = entry.first;
                     *filled += 1;
+                    let (reach, start) = (&mut self.reaches[entry.item as usize], windows[bit].start);
+                    *reach = (reach.0.min(entry.first - start), reach.1.max(entry.last - start));
                 }
             }
         }
@@ -135,6 +141,11 @@ impl Sets {
 
     #[inline]
     pub fn orders(&mut self, links: &[Link], frame: &Frame, a: u32, b: u32) -> Orders {
+        let (of_a, of_b) = (self.reaches[a as usize], self.reaches[b as usize]);
+        if of_a.1 < of_b.0 || of_b.1 < of_a.0 { Orders::Same } else { self.close_orders(links, frame, a, b) }
+    }
+
+    fn close_orders(&mut self, links: &[Link], frame: &Frame, a: u32, b: u32) -> Orders {
         let pair = (a.min(b), a.max(b));
         self.work += 4;
         self.orders.get(&pair).copied().unwrap_or_else(|| {

@@ -6,6 +6,7 @@ use super::trail::Trail;
 use crate::log::{Corpus, Kind};
 use crate::mine::Sink;
 use crate::work::Meter;
+use foldhash::HashMap;
 use std::ops::Range;
 use wide::u8x16;
 
@@ -21,6 +22,8 @@ pub struct Dense {
     /// For each position, the kinds from there to the end of its suffix.
     ahead: Vec<u64>,
     suffixes: Vec<Suffix>,
+    /// For each position, the first from which the same events follow. Empty unless suffixes are merged.
+    twins: Vec<u32>,
     /// For each kind of the corpus, its index; all [`OTHER`] between calls.
     numbers: Vec<u8>,
 }
@@ -63,6 +66,24 @@ impl Dense {
         room + length
     }
 
+    /// Where traces often end alike, lets the search treat equal suffixes as one. That forgets which traces they were.
+    pub fn merge_equal_suffixes(&mut self) {
+        const MOST_POSITIONS: usize = 1 << 18;
+        if self.ahead.len() > MOST_POSITIONS {
+            return;
+        }
+        let (mut known, mut twin) = (HashMap::default(), 0);
+        let mut twins = vec![0; self.ahead.len()];
+        for at in (0..twins.len()).rev() {
+            twin =
+                *known.entry((self.events[at], if self.events[at] == OTHER { 0 } else { twin })).or_insert(at as u32);
+            twins[at] = twin;
+        }
+        if known.len() * 5 < twins.len() * 2 {
+            self.twins = twins;
+        }
+    }
+
     /// The next position of a kind that is known to lie ahead.
     #[inline]
     fn find(&self, number: u8x16, mut from: usize) -> usize {
@@ -95,25 +116,24 @@ impl Columns {
         }
     }
 
-    /// Adds 2^`plane` for each word, eight at a time through carry-save adders.
+    /// Starts the counters at one for each word that has their bit, adding eight at a time through carry-save adders.
     #[inline]
-    fn add_all(&mut self, words: &[u64], plane: usize) {
-        fn carry(sum: &mut u64, a: u64, b: u64) -> u64 {
+    fn count(&mut self, words: &[u64]) {
+        let carry = |sum: &mut u64, a: u64, b: u64| {
             let carry = (*sum & a) | ((*sum ^ a) & b);
             *sum ^= a ^ b;
             carry
-        }
+        };
         let (mut ones, mut twos, mut fours) = (0, 0, 0);
         let (blocks, rest) = words.as_chunks::<8>();
-        let mut last = [0; 8];
-        last.iter_mut().zip(rest).for_each(|(slot, &word)| *slot = word);
-        for block in blocks.iter().chain([&last]) {
-            let pairs = [0, 2, 4, 6].map(|at| carry(&mut ones, block[at], block[at + 1]));
-            let quads = [0, 2].map(|at| carry(&mut twos, pairs[at], pairs[at + 1]));
-            let eights = carry(&mut fours, quads[0], quads[1]);
-            self.add(eights, (plane + 3).min(self.used));
+        let last = std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
+        for &[a, b, c, d, e, f, g, h] in blocks.iter().chain([&last]) {
+            let pairs =
+                [carry(&mut ones, a, b), carry(&mut ones, c, d), carry(&mut ones, e, f), carry(&mut ones, g, h)];
+            let quads = [carry(&mut twos, pairs[0], pairs[1]), carry(&mut twos, pairs[2], pairs[3])];
+            self.add(carry(&mut fours, quads[0], quads[1]), 3);
         }
-        [ones, twos, fours].into_iter().zip(plane..).for_each(|(bits, plane)| self.add(bits, plane.min(self.used)));
+        self.planes[..3].copy_from_slice(&[ones, twos, fours]);
     }
 
     fn at_least(&self, least: u32) -> u64 {
@@ -143,7 +163,8 @@ pub struct DenseSearch {
     ahead: Vec<u64>,
     branches: Vec<Branch>,
     next: Vec<(Kind, u32)>,
-    heavy: Vec<u64>,
+    /// For each position, the suffix that was last written for it, while suffixes are being merged.
+    written: Vec<usize>,
 }
 
 impl DenseSearch {
@@ -201,21 +222,14 @@ impl DenseSearch {
 
         let mut columns = Columns::up_to(branch.support);
         let ahead = &self.ahead[own.clone()];
-        let weight = |suffix: &Suffix| corpus.weights[suffix.trace as usize];
-        // Merged traces come first. They are added once for each bit of their weight.
-        let mut light = 0;
-        for plane in (0..=weight(&suffixes[0]).ilog2() as usize).rev().filter(|_| weight(&suffixes[0]) > 1) {
-            light += suffixes[light..].partition_point(|suffix| weight(suffix) >> plane.max(1) != 0);
-            self.heavy.clear();
-            self.heavy.extend(
-                suffixes[..light]
-                    .iter()
-                    .zip(ahead)
-                    .map(|(suffix, &ahead)| ahead * u64::from(weight(suffix) >> plane & 1)),
-            );
-            columns.add_all(&self.heavy, plane);
+        columns.count(ahead);
+        for (suffix, &ahead) in suffixes.iter().zip(ahead).filter(|(suffix, _)| suffix.weight > 1) {
+            let mut surplus = suffix.weight - 1;
+            while surplus != 0 {
+                columns.add(ahead, surplus.trailing_zeros() as usize);
+                surplus &= surplus - 1;
+            }
         }
-        columns.add_all(&ahead[light..], 0);
 
         self.next.clear();
         let (mut frequent, mut numbers) = (columns.at_least(trail.min_support), [0; MOST_KINDS]);
@@ -247,9 +261,23 @@ impl DenseSearch {
             kept += (ahead >> (branch.number % 64) & 1) as usize;
         }
         let number = u8x16::splat(branch.number);
-        for (suffix, ahead) in suffixes[..kept].iter_mut().zip(ahead) {
+        for (suffix, ahead) in suffixes[..kept].iter_mut().zip(&mut *ahead) {
             let from = dense.find(number, suffix.from as usize) + 1;
             (suffix.from, *ahead) = (from as u32, dense.ahead[from]);
+        }
+        if !dense.twins.is_empty() {
+            self.written.resize(dense.twins.len(), 0);
+            let separate = std::mem::take(&mut kept);
+            for nth in 0..separate {
+                let suffix = Suffix { from: dense.twins[suffixes[nth].from as usize], ..suffixes[nth] };
+                let written = &mut self.written[suffix.from as usize];
+                if *written < kept && suffixes[*written].from == suffix.from {
+                    suffixes[*written].weight += suffix.weight;
+                } else {
+                    (*written, suffixes[kept], ahead[kept]) = (kept, suffix, ahead[nth]);
+                    kept += 1;
+                }
+            }
         }
         parent.end..parent.end + kept
     }

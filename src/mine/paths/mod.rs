@@ -12,7 +12,7 @@ pub(crate) use trail::PathFilter;
 pub(crate) use tree::Tree;
 
 use super::ground::{Census, Ground, Stretch};
-use super::{Sink, Spec, Task};
+use super::{Sink, Spec, Target, Task};
 use crate::log::{Corpus, Kind};
 use crate::work::Meter;
 use dense::{Dense, DenseSearch};
@@ -23,6 +23,7 @@ use trail::Trail;
 struct Suffix {
     from: u32,
     trace: u32,
+    weight: u32,
 }
 
 pub enum PathGround {
@@ -33,17 +34,23 @@ pub enum PathGround {
 }
 
 impl PathGround {
-    pub fn new(corpus: Corpus, published: bool) -> Self {
-        if published {
+    pub fn new(corpus: Corpus, spec: &Spec) -> Self {
+        if spec.published {
             let tree = Tree::new(&corpus);
             PathGround::Published(corpus, tree)
         } else if corpus.kinds() <= dense::MOST_KINDS {
             let mut dense = Dense::default();
             let kinds: Vec<(Kind, u32)> =
                 corpus.supports.iter().zip(0..).map(|(&support, kind)| (kind, support)).collect();
-            let whole = (0..corpus.traces.len())
-                .map(|trace| Suffix { from: corpus.traces.range(trace).start as u32, trace: trace as u32 });
+            let whole = (0..corpus.traces.len()).map(|trace| Suffix {
+                from: corpus.traces.range(trace).start as u32,
+                trace: trace as u32,
+                weight: corpus.weights[trace],
+            });
             dense.fill(&corpus, &kinds, whole);
+            if spec.target == Target::Frequent {
+                dense.merge_equal_suffixes();
+            }
             PathGround::Dense(corpus, dense)
         } else {
             PathGround::Wide(Ground::new(corpus))
@@ -86,7 +93,11 @@ impl PathSearch {
     /// Scans suffixes while many kinds are frequent in them, and hands over to the dense search once few are.
     async fn run_wide(&mut self, ground: &Ground, first: Kind, sink: &Sink, meter: &Meter) {
         let (corpus, links) = (&ground.corpus, &ground.links[..]);
-        let after = |&at: &u32| Suffix { from: at + 1, trace: ground.index.trace_of[at as usize] };
+        let after = |&at: &u32| Suffix {
+            from: at + 1,
+            trace: ground.index.trace_of[at as usize],
+            weight: ground.weight_at(at),
+        };
         let mut suffixes: Vec<Suffix> = ground.index.positions(first).iter().map(after).collect();
         suffixes.dedup_by_key(|suffix| suffix.trace);
         let mut stack = vec![(0, (first, corpus.supports[first as usize]), suffixes)];
@@ -103,11 +114,11 @@ impl PathSearch {
             {
                 continue;
             }
-            let stretches = suffixes.iter().map(|&Suffix { from, trace }| Stretch {
+            let stretches = suffixes.iter().map(|&Suffix { from, trace, weight }| Stretch {
                 since: from,
                 from,
                 to: corpus.traces.ends[trace as usize],
-                weight: corpus.weights[trace as usize],
+                weight,
             });
             let next = self.census.frequent(links, stretches.clone());
             let wanted = self.trail.report(corpus, traces, &next, sink);

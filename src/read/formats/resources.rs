@@ -53,8 +53,8 @@ const TAKES_NO_DESCRIPTOR: &[&str] = &[
 #[derive(Default)]
 pub struct Resources {
     handles: bool,
-    /// The name of each live resource, by its table and its number or address.
-    live: HashMap<(usize, String), String>,
+    /// The rank and name of each live resource, by its table and its number or address.
+    live: HashMap<(usize, String), (usize, String)>,
     /// Threads share their process's table of descriptors; a forked process has its own.
     table_of: HashMap<String, usize>,
     /// The table that the clone under way would give its child, which may speak before the call returns.
@@ -112,8 +112,16 @@ impl Resources {
         let used =
             candidates.into_iter().map(|number| (table, number.to_owned())).find(|key| self.live.contains_key(key));
         used.and_then(|key| if closes { self.live.remove(&key) } else { self.live.get(&key).cloned() })
+            .map(|used| used.1)
             .into_iter()
             .collect()
+    }
+
+    /// The resources that were opened and never closed, in the order of opening.
+    pub fn leaks(&self) -> Vec<&str> {
+        let mut leaks: Vec<&(usize, String)> = self.live.values().collect();
+        leaks.sort();
+        leaks.into_iter().map(|leak| leak.1.as_str()).collect()
     }
 
     fn opens_a_handle(&self, name: &str) -> bool {
@@ -146,7 +154,7 @@ impl Resources {
         let open = |number: &str| {
             self.opened += 1;
             let name = format!("{}{number}{path} (#{})", if self.handles { "" } else { "fd " }, self.opened);
-            self.live.insert((table, number.to_owned()), name.clone());
+            self.live.insert((table, number.to_owned()), (self.opened, name.clone()));
             name
         };
         numbers.into_iter().map(open).collect()

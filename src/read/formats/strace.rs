@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::log::Place;
 use crate::read::input::Input;
 use crate::read::records::{Field, Records};
+use crate::words::count;
 use std::collections::BTreeMap;
 
 pub const STRACE: Format = Format {
@@ -118,6 +119,10 @@ struct Unnamed {
     children: Vec<String>,
 }
 
+fn by_resource(records: &Records) -> bool {
+    records.settings.trace_by.as_deref() == Some("resource")
+}
+
 const MAIN: &str = "main";
 
 impl Reader {
@@ -153,8 +158,7 @@ impl Reader {
             call.resources.extend(self.resources.finish(thread, &call.name, &call.arguments, value));
         }
         // Only a reading by resource counts a call once for each resource that it opens.
-        let by_resource = records.settings.trace_by.as_deref() == Some("resource");
-        for nth in 0..if by_resource { call.resources.len().max(1) } else { 1 } {
+        for nth in 0..if by_resource(records) { call.resources.len().max(1) } else { 1 } {
             records.set(thread_field, thread);
             records.set(call_field, &call.name);
             records.set(resource_field, call.resources.get(nth).map_or("", String::as_str));
@@ -241,6 +245,11 @@ fn read(input: &mut Input, records: &mut Records, resources: Resources) -> Resul
     records.each_line(input, |records, line, text| reader.line(records, line.place, text.trim_ascii_end()))?;
     for (thread, calls) in std::mem::take(&mut reader.open) {
         calls.into_iter().try_for_each(|call| reader.finish(records, &thread, call, ""))?;
+    }
+    let leaks = reader.resources.leaks();
+    if by_resource(records) && !leaks.is_empty() {
+        let (first, more) = (leaks[..leaks.len().min(20)].join("; "), if leaks.len() > 20 { "; and more" } else { "" });
+        records.account.notice(format!("{} opened and never closed: {first}{more}.", count(leaks.len(), "resource")));
     }
     Ok(())
 }

@@ -12,6 +12,11 @@ fn core(word: &str) -> &str {
     word.trim_matches(|c: char| !c.is_alphanumeric() && c != '*' && c != '/')
 }
 
+/// The punctuation and space after a word.
+fn ending(word: &str) -> &str {
+    &word[word.trim_end_matches([' ', ',', ';', ':', '.', '"']).len()..]
+}
+
 /// Words that tell what happened or how it went.
 fn is_outcome(word: &str) -> bool {
     const OUTCOMES: &[&str] = &[
@@ -103,9 +108,24 @@ fn examine(shapes: &[Vec<&str>], group: &[usize]) -> Result<String, usize> {
     if let Some(position) = split {
         return Err(position);
     }
-    let mut template = first.clone();
-    varying.iter().for_each(|word| template[word.2] = if word.2 + 1 < first.len() { "* " } else { "*" });
-    Ok(template.concat())
+    let write = |(position, word): (usize, &&str)| {
+        if varying.iter().all(|word| word.2 != position) {
+            return (*word).to_owned();
+        }
+        let ending = ending(word);
+        let is_shared = group.iter().all(|&shape| shapes[shape][position].ends_with(ending));
+        format!(
+            "*{}",
+            if is_shared {
+                ending
+            } else if position + 1 < first.len() {
+                " "
+            } else {
+                ""
+            }
+        )
+    };
+    Ok(first.iter().enumerate().map(write).collect())
 }
 
 /// The template of each shape. A shape that fits one of the `known` templates gets that one.
@@ -116,7 +136,7 @@ pub fn label(shapes: &[&str], known: &[&str]) -> Vec<String> {
         .iter()
         .map(|template| words(template))
         .for_each(|words| known_by_length.entry(words.len()).or_default().push(words));
-    let is_mask = |word: &&str| word.trim_end() == "*";
+    let is_mask = |word: &&str| word.strip_suffix(ending(word)) == Some("*");
 
     let mut labels = vec![String::new(); shapes.len()];
     let mut unknown = Vec::new();

@@ -92,6 +92,20 @@ fn is_name_with_digits(part: &[u8]) -> bool {
         && !part.contains(&b'/')
 }
 
+/// The length of a bracketed aside such as `(1.5 KB)`, `(db.example.org)` or `()`, which lines have or lack at whim.
+#[inline]
+fn aside_of_values(text: &[u8]) -> Option<usize> {
+    let rest = text.strip_prefix(b"(")?;
+    let inside = &rest[..rest.iter().take(80).position(|&byte| byte == b')')?];
+    let is_value = |word: &[u8]| {
+        word.first().is_none_or(u8::is_ascii_digit)
+            || goes_with_a_number(word)
+            || (word.iter().filter(|&&byte| byte == b'.').count() > 1 && !word.contains(&b'='))
+    };
+    (rest.get(inside.len() + 1).is_none_or(|&next| next == b' ') && inside.split(|&byte| byte == b' ').all(is_value))
+        .then_some(inside.len() + 2)
+}
+
 #[derive(Default)]
 pub struct Shaper {
     shape: Vec<u8>,
@@ -102,6 +116,10 @@ impl Shaper {
         self.shape.clear();
         let (mut at, mut words, mut after_value) = (0, 0, false);
         while at < message.len() && words < MOST_WORDS {
+            if let Some(length) = aside_of_values(&message[at..]) {
+                at += length;
+                continue;
+            }
             let (start, mut classes) = (at, 0);
             while let Some(class) = message.get(at).map(|&byte| CLASSES[byte as usize]).filter(|&class| class != SPACE)
             {
@@ -129,11 +147,13 @@ impl Shaper {
             // A run of values is one value, since lists and sizes vary in length.
             if is_value && after_value {
                 self.shape.truncate(written);
+                let closing = word.last().filter(|last| b"\")]".contains(last) && !b"\"([".contains(&word[0]));
+                closing.into_iter().for_each(|&closing| self.shape.insert(written - 1, closing));
             } else {
                 self.shape.push(b' ');
                 words += 1;
             }
-            after_value = is_value;
+            after_value = is_value || word[0] == b'/';
         }
         self.shape.pop();
         if self.shape.is_empty() { b"*" } else { &self.shape }
@@ -149,6 +169,11 @@ impl Shaper {
             while let Some(class) = word.get(at).map(|&byte| CLASSES[byte as usize]).filter(|&class| class != BREAK) {
                 classes |= class;
                 at += 1;
+            }
+            // A query string belongs to its path.
+            if word[start..at].contains(&b'?') && word[start..at].contains(&b'/') {
+                at = word[at..].iter().position(|&byte| byte == b'"').map_or(word.len(), |quote| at + quote);
+                classes |= DIGIT;
             }
             let part = &word[start..at];
             let stop = usize::from(part.ends_with(b"."));

@@ -1,0 +1,80 @@
+//! Hostile and huge input finishes or is refused, with default settings.
+
+use crate::support::*;
+use crate::variants::gzipped;
+use proptest::prelude::*;
+use tracelore::{ChartFormat, Query, ReadSettings, Rule, Shared, Theme, Workspace};
+
+fn refusal(bytes: impl AsRef<[u8]>) -> String {
+    open(bytes, &ReadSettings::default()).err().expect("a refusal").to_string()
+}
+
+#[test]
+fn what_is_no_log_is_refused_with_its_cause() {
+    let mut random = Random(1);
+    assert_eq!(refusal(" \n\n"), "log is empty.");
+    assert!(refusal((0..50_000).map(|_| random.below(256) as u8).collect::<Vec<_>>()).contains("binary"));
+    for nested in ["[".repeat(200_000), "{\"a\":".repeat(200_000), format!("<log>{}", "<a>".repeat(200_000))] {
+        assert!(refusal(nested).contains("nested deeper"));
+    }
+    assert!(refusal("<html><body>Not found</body></html>").contains("not an XES"));
+    assert!(refusal("case,activity\n").contains("no events"));
+    assert!(refusal(gzipped(&vec![b'a'; 140 << 20])).contains("longer than the limit"));
+}
+
+#[test]
+fn a_cut_off_gzip_gives_what_it_has_and_says_so() {
+    let mut random = Random(2);
+    let packed = gzipped((0..20_000).map(|_| format!("a{} b\n", random.below(999))).collect::<String>().as_bytes());
+    let workspace = open(&packed[..packed.len() / 2], &ReadSettings::default()).unwrap();
+    assert!(workspace.summary().traces > 5000 && workspace.summary().notices[0].contains("cut off"));
+}
+
+#[test]
+fn huge_ordinary_logs_give_their_rule() {
+    let first = |text: &str| results(&Workspace::from_text(text).unwrap(), &Query::default()).remove(0);
+    let looping = first(&"a b c d ".repeat(500_000));
+    assert_eq!((looping.rule.to_string().as_str(), looping.support), ("{a}, b, c, d", Some(500_000)));
+    let chain = first(&((0..3000).map(|step| format!("s{step} ")).collect::<String>() + "\n").repeat(30));
+    assert_eq!((chain.rule.steps.len(), chain.support), (3000, Some(30)));
+    let distinct = Workspace::from_text(
+        &(0..1_000_000).map(|kind| format!("k{kind}{}", if kind % 10 == 9 { '\n' } else { ' ' })).collect::<String>(),
+    )
+    .unwrap();
+    assert_eq!((distinct.summary().labels, results(&distinct, &Query::default()).len()), (1_000_000, 0));
+}
+
+const SEEDS: &[&str] = &[
+    include_str!("../fixtures/seeds/access.log"),
+    include_str!("../fixtures/seeds/chrome.json"),
+    include_str!("../fixtures/seeds/plain.log"),
+    include_str!("../fixtures/seeds/spans.jsonl"),
+    include_str!("../fixtures/seeds/strace.log"),
+    include_str!("../fixtures/seeds/table.csv"),
+    include_str!("../fixtures/seeds/log.xes"),
+];
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn a_mangled_file_is_read_or_refused(seed in prop::sample::select(SEEDS), edits in prop::collection::vec((any::<prop::sample::Index>(), 0..9usize, "[\\[\\]{}\",:=()<> \n\ré界0-9\\\\-]{0,3}"), 1..6)) {
+        let mut bytes = seed.as_bytes().to_vec();
+        for (at, cut, put) in edits {
+            let at = at.index(bytes.len());
+            bytes.splice(at..(at + cut).min(bytes.len()), put.bytes());
+        }
+        if let Ok(workspace) = open(&bytes, &ReadSettings::default()) {
+            prop_assert_eq!(workspace.events().count(), workspace.summary().events);
+            prop_assert!(!workspace.preview(5).unwrap().is_empty());
+        }
+    }
+
+    #[test]
+    fn mangled_rule_text_is_drawn_or_refused(text in "[a-b{}\",x2 >:.\\\\界-]{0,24}") {
+        if let Ok(rule) = text.parse::<Rule>() {
+            let svg = tracelore::Chart::from(rule.clone()).export(ChartFormat::Svg, Theme::Light);
+            prop_assert_eq!(&Shared::from_file(&svg).unwrap().charts[0].rule, &rule);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+import init from "../pkg/tracelore.js";
+
+await init();
+
+export * from "../pkg/tracelore.js";

@@ -1,0 +1,85 @@
+// The page's handle on a worker.
+
+import { createEndpoint, proxy, type Remote, transfer, wrap } from "comlink";
+import wasmUrl from "../../pkg/tracelore_bg.wasm?url";
+import type { EngineApi } from "./worker";
+import EngineWorker from "./worker?worker&inline";
+
+/** Compiled once and shared. Streaming would need a content type that not every static host sends. */
+let compiled: Promise<WebAssembly.Module> | undefined;
+
+async function compile() {
+  const response = await fetch(wasmUrl);
+  if (!response.ok) throw new Error(`Tracelore's engine could not be loaded (${response.status}). Reload the page.`);
+  return WebAssembly.compile(await response.arrayBuffer());
+}
+
+type Call = (...values: unknown[]) => Promise<unknown>;
+export type Calls = {
+  [Name in keyof EngineApi]: (...values: Parameters<EngineApi[Name]>) => Promise<Awaited<ReturnType<EngineApi[Name]>>>;
+};
+
+/** What a call is rejected with once its worker is gone. */
+export class Gone extends Error {}
+
+/** A trap leaves the module's memory in no known state. Running out of memory is one. */
+const isTrap = (error: unknown) =>
+  error instanceof Error && ["RuntimeError", "RangeError", "InternalError"].includes(error.name);
+
+export class Engine {
+  readonly calls: Calls;
+  private readonly workers: Worker[] = [];
+  private readonly pending = new Set<(error: Error) => void>();
+  private isGone = false;
+
+  /** `onCrash` is called once, if the worker is lost other than through `end`. */
+  constructor(private readonly onCrash: (engine: Engine) => void) {
+    const hire = async () => {
+      const port = await (await this.spawn()).remote[createEndpoint]();
+      return transfer(port, [port]);
+    };
+    const started = this.spawn(proxy(hire));
+    const call =
+      (name: keyof EngineApi) =>
+      (...values: unknown[]) =>
+        this.watch(async () =>
+          ((await started).remote[name] as Call)(
+            ...values.map((value) => (typeof value === "function" ? proxy(value) : value)),
+          ),
+        );
+    this.calls = new Proxy({} as Calls, { get: (_, name: keyof EngineApi) => call(name) });
+  }
+
+  private async spawn(hire?: () => Promise<MessagePort>): Promise<{ remote: Remote<EngineApi> }> {
+    const worker = new EngineWorker();
+    worker.onerror = () => this.crash();
+    this.workers.push(worker);
+    const remote = wrap<EngineApi>(worker);
+    compiled ??= compile();
+    await remote.start(await compiled, hire);
+    return { remote };
+  }
+
+  private watch(call: () => Promise<unknown>) {
+    return new Promise((resolve, reject) => {
+      if (this.isGone) return reject(new Gone());
+      this.pending.add(reject);
+      call()
+        .then(resolve, (error) => (isTrap(error) ? this.crash() : reject(error)))
+        .finally(() => this.pending.delete(reject));
+    });
+  }
+
+  private crash() {
+    if (this.isGone) return;
+    this.end();
+    this.onCrash(this);
+  }
+
+  /** Ends the worker and its pool at once, which also frees the log. */
+  end() {
+    this.isGone = true;
+    for (const worker of this.workers) worker.terminate();
+    for (const reject of this.pending) reject(new Gone());
+  }
+}

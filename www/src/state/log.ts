@@ -1,0 +1,123 @@
+// The open log. Each log is read in a worker of its own, so a failed or stopped reading leaves the last one as it was,
+// and nothing that the old worker finds can reach the page after the swap.
+
+import { batch, signal } from "@preact/signals";
+import { Engine, Gone } from "../engine/client";
+import type { ReadSettings, Summary } from "../engine/types";
+import { describe, message } from "./message";
+import { stored } from "./stored";
+
+export interface Origin {
+  files: File[];
+  settings: ReadSettings;
+  /** A rules file whose log this one is to be read like. */
+  like?: string;
+  /** What to say about a built-in example. */
+  example?: string;
+}
+
+export interface OpenLog extends Origin {
+  id: number;
+  engine: Engine;
+  summary: Summary;
+  /** The worker was replaced, so no search may start by itself: it could be the one that brought it down. */
+  isRecovered: boolean;
+}
+
+export const log = signal<OpenLog | undefined>(undefined);
+export const opening = signal<{ name: string; share: number; engine: Engine } | undefined>(undefined);
+/** Files that could not be read, kept so that other settings can be tried on them. */
+export const refused = signal<Origin | undefined>(undefined);
+
+const choices = stored<Record<string, ReadSettings>>("reading", {});
+const MOST_REMEMBERED = 50;
+let opened = 0;
+let spare: Engine | undefined;
+
+export const nameOf = (files: { name: string }[]) =>
+  `${files[0]?.name ?? ""}${files.length > 1 ? ` and ${files.length - 1} more` : ""}`;
+const identity = (files: File[]) =>
+  files
+    .slice(0, 5)
+    .map((file) => `${file.name}:${file.size}`)
+    .join("|");
+export const rememberedSettings = (files: File[]) => choices.value[identity(files)];
+
+function replaceCrashed(engine: Engine) {
+  const current = log.peek();
+  if (engine === spare) spare = undefined;
+  if (engine !== current?.engine) return;
+  const text =
+    "The worker ran out of memory or failed, and was replaced. Your log and settings are kept. Try a higher support or a shorter premise.";
+  openLog(current, { isRecovered: true }).then(() => {
+    message.value ??= { text, isError: true };
+  });
+}
+
+/** For whatever needs no log: charts, links, lessons. */
+export function tools() {
+  const engine = log.peek()?.engine;
+  if (engine) return engine.calls;
+  spare ??= new Engine(replaceCrashed);
+  return spare.calls;
+}
+
+/** Reads files in a new worker, with progress. Resolves to nothing if that is stopped or overtaken. */
+export async function read({ files, settings, like }: Origin) {
+  opening.peek()?.engine.end();
+  let hasCrashed = false;
+  const engine = new Engine((lost) => {
+    hasCrashed = true;
+    replaceCrashed(lost);
+  });
+  const [name, size] = [nameOf(files), files.reduce((sum, file) => sum + file.size, 0)];
+  opening.value = { name, share: 0, engine };
+  const report = (bytes: number) => {
+    if (opening.peek()?.engine === engine) opening.value = { name, share: (bytes % (size + 1)) / size, engine };
+  };
+  try {
+    return { engine, summary: await engine.calls.open(files, settings, like, report) };
+  } catch (error) {
+    engine.end();
+    if (hasCrashed)
+      throw new Error(
+        `${name} could not be read: the browser's memory ran out. Split the file, or use the tracelore command.`,
+      );
+    if (error instanceof Gone) return undefined;
+    throw error;
+  } finally {
+    if (opening.peek()?.engine === engine) opening.value = undefined;
+  }
+}
+
+export function stopReading() {
+  opening.peek()?.engine.end();
+}
+
+/** Resolves to whether the log is now the open one. */
+export async function openLog(origin: Origin, { isRecovered = false, keepsMessage = false } = {}) {
+  if (!keepsMessage) message.value = undefined;
+  try {
+    const reading = await read(origin);
+    if (!reading) return false;
+    const old = log.peek();
+    batch(() => {
+      log.value = { ...origin, ...reading, id: ++opened, isRecovered };
+      if (!keepsMessage) refused.value = undefined;
+    });
+    old?.engine.end();
+    const others = Object.entries(choices.peek())
+      .filter(([key]) => key !== identity(origin.files))
+      .slice(1 - MOST_REMEMBERED);
+    const isChosen = JSON.stringify(origin.settings) !== "{}";
+    if (isChosen || rememberedSettings(origin.files))
+      choices.value = Object.fromEntries(isChosen ? [...others, [identity(origin.files), origin.settings]] : others);
+    return true;
+  } catch (error) {
+    batch(() => {
+      refused.value = origin.files === log.peek()?.files ? undefined : origin;
+      message.value = { text: describe(error), isError: true };
+    });
+    return false;
+  }
+}

@@ -1,0 +1,48 @@
+// The opening example as the build mined it. It stands in until the engine has arrived and drawn the same.
+
+import { effect, signal } from "@preact/signals";
+import mined from "../../pkg/first-screen.json";
+import type { Drawn, Row, Summary } from "../engine/types";
+import { log, nameOf, opening } from "../state/log";
+import { message } from "../state/message";
+import { theme } from "../state/preferences";
+import { address, route } from "../state/route";
+import { onShow } from "../state/sharing";
+import { Picture } from "../ui/Picture";
+import { Sentence } from "./results/ChartPane";
+import { ResultRow } from "./results/ResultRow";
+
+export const first = mined as unknown as { summary: Summary; rows: Row[]; light: Drawn; dark: Drawn };
+
+const isPast = signal(false);
+effect(() => {
+  const name = opening.value?.name ?? (log.value && nameOf(log.value.files));
+  const isOtherLog = name !== undefined && name !== first.summary.files[0];
+  if (onShow.value || isOtherLog || route.value.view !== "rules" || (message.value && log.value)) isPast.value = true;
+});
+
+export const isAtFirstScreen = () => !isPast.value;
+
+export function FirstScreen() {
+  const drawn = theme.value === "dark" ? first.dark : first.light;
+  return (
+    <div class="panes first-screen">
+      <section class="list" aria-label="The example's rules">
+        <div class="padded head quiet">Starting…</div>
+        <ul>
+          {first.rows.map((row, nth) => (
+            <li key={row.id}>
+              <ResultRow row={row} href={address("rules", { id: row.id })} isCurrent={nth === 0} />
+            </li>
+          ))}
+        </ul>
+      </section>
+      <div class="stage">
+        <Sentence text={drawn.sentence} />
+        <p class="counts">{drawn.counts}</p>
+        <Picture svg={drawn.svg} label="The example's chart" hasZoom={false} />
+      </div>
+      <div class="evidence" />
+    </div>
+  );
+}

@@ -1,0 +1,135 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { Chart, ChartFormat, Theme } from "../../engine/types";
+import { typedRule } from "../../state/intake";
+import { tools } from "../../state/log";
+import { message, showError } from "../../state/message";
+import { theme } from "../../state/preferences";
+import { go } from "../../state/route";
+import { onShow } from "../../state/sharing";
+import { Menu, MenuItem, Problem, Select, Term } from "../../ui/controls";
+import { download, toPng } from "../../ui/download";
+import { useAnswer } from "../../ui/hooks";
+import { Picture } from "../../ui/Picture";
+
+const SOURCES = [
+  ["mermaid", "Mermaid", "mmd"],
+  ["plantuml", "PlantUML", "puml"],
+  ["mscgen", "MscGen", "msc"],
+] as const;
+
+function ExportMenu({ chart }: { chart: Chart }) {
+  const [colours, setColours] = useState<Theme>("light");
+  const write = (format: ChartFormat) => tools().exportChart(chart, format, colours);
+  const copyImage = async () => {
+    await navigator.clipboard.write([new ClipboardItem({ "image/png": write("svg").then(toPng) })]);
+    message.value = { text: "The picture is on the clipboard.", isError: false };
+  };
+  return (
+    <Menu label="Export" side="up">
+      <div class="padded">
+        <Select
+          label="Colours"
+          value={colours}
+          options={[
+            ["light", "Light"],
+            ["dark", "Dark"],
+            ["print", "Print"],
+          ]}
+          onChange={setColours}
+        />
+      </div>
+      <MenuItem onClick={() => download("rule.svg", () => write("svg"))}>
+        SVG<small>Reopens when dropped here</small>
+      </MenuItem>
+      <MenuItem onClick={() => download("rule.png", () => write("svg").then(toPng))}>PNG</MenuItem>
+      <MenuItem onClick={() => copyImage().catch(showError)}>Copy as image</MenuItem>
+      {SOURCES.map(([format, name, ending]) => (
+        <MenuItem key={format} onClick={() => download(`rule.${ending}`, () => write(format))}>
+          {name}
+        </MenuItem>
+      ))}
+    </Menu>
+  );
+}
+
+/** Event names stand in quotes; those of the premise come before the first comma outside them. */
+export function Sentence({ text }: { text: string }) {
+  const parts = text.split(/“([^”]*)”/);
+  const consequence = text.startsWith("When")
+    ? parts.findIndex((part, nth) => nth % 2 === 0 && part.includes(",") && !part.endsWith("from "))
+    : -1;
+  const colour = (nth: number) => (consequence < 0 ? "" : nth < consequence ? "premise" : "consequence");
+  return (
+    <h1 class="sentence">
+      {parts.map((part, nth) =>
+        nth % 2 === 1 ? (
+          <b key={String(nth)} class={colour(nth)}>
+            {part}
+          </b>
+        ) : (
+          part
+        ),
+      )}
+    </h1>
+  );
+}
+
+export function editRule(rule: string) {
+  typedRule.value = rule;
+  go("#/check");
+}
+
+interface Props {
+  chart: Chart;
+  /** The step to bring into view. */
+  step?: number;
+  /** Shows the instances behind the counts. */
+  onCounts?: () => void;
+  others?: () => Promise<Chart[]>;
+  canEdit?: boolean;
+  children?: ComponentChildren;
+}
+
+export function ChartPane({ chart, step, onCounts, others, canEdit = true, children }: Props) {
+  const { value: drawn, error } = useAnswer([chart, theme.value], () => tools().drawChart(chart, theme.value));
+  useEffect(() => {
+    if (!drawn) return;
+    const offered = { shared: { charts: [chart] }, others };
+    onShow.value = offered;
+    return () => {
+      if (onShow.peek() === offered) onShow.value = undefined;
+    };
+  }, [chart, others, drawn]);
+  if (!drawn) return <Problem text={error} />;
+  return (
+    <div class="chart-pane">
+      {chart.title && <p class="title">{chart.title}</p>}
+      <Sentence text={drawn.sentence} />
+      {drawn.counts && (
+        <p class="counts">
+          {onCounts ? (
+            <button type="button" class="link plain" onClick={onCounts}>
+              {drawn.counts}
+            </button>
+          ) : (
+            drawn.counts
+          )}
+          <Term>
+            {chart.premiseSupport === undefined ? "support" : "support, the premise's support, and confidence"}
+          </Term>
+        </p>
+      )}
+      {chart.note && <p class="note">{chart.note}</p>}
+      {children}
+      <Picture svg={drawn.svg} label="Chart" step={step}>
+        {canEdit && !chart.pathOf && (
+          <button type="button" onClick={() => editRule(chart.rule ?? "")}>
+            Edit rule
+          </button>
+        )}
+        <ExportMenu chart={chart} />
+      </Picture>
+    </div>
+  );
+}

@@ -1,0 +1,91 @@
+import { useState } from "preact/hooks";
+import type { Calls } from "../../engine/client";
+import type { ExcerptRow } from "../../engine/types";
+import { Problem } from "../../ui/controls";
+import { useAnswer } from "../../ui/hooks";
+import { count } from "../../ui/words";
+
+const MOST_UNFOLDED = 50;
+
+interface Props {
+  calls: Calls;
+  trace: number;
+  rows: ExcerptRow[];
+  /** The event whose raw lines are shown first. */
+  event: number;
+}
+
+/** Part of a trace above its raw lines. Folds open on a click, and any event shows its own lines. */
+export function Excerpt({ calls, trace, rows: given, event }: Props) {
+  const [rows, setRows] = useState(given);
+  const [chosen, setChosen] = useState(event);
+  const raw = useAnswer([trace, chosen], () => calls.rawLines(trace, chosen));
+  const line = rows.find((row) => row.event === chosen && row.role !== "folded")?.line;
+
+  const unfold = async (fold: ExcerptRow) => {
+    const shown = Math.min(fold.count, MOST_UNFOLDED);
+    // The fold before the match opens from its end, which is the part nearest to the match.
+    const fromEnd = fold === rows[0];
+    const opened = await calls.traceRows(trace, fromEnd ? fold.event + fold.count - shown : fold.event, shown);
+    const rest =
+      fold.count > shown
+        ? [{ ...fold, event: fromEnd ? fold.event : fold.event + shown, count: fold.count - shown }]
+        : [];
+    setRows(rows.flatMap((row) => (row !== fold ? [row] : fromEnd ? [...rest, ...opened] : [...opened, ...rest])));
+  };
+  const foldWords = (row: ExcerptRow, nth: number) =>
+    count(row.count, nth === 0 ? "earlier event" : nth === rows.length - 1 ? "later event" : "unrelated event");
+  const centre = (element: HTMLElement | null) => {
+    const list = element?.parentElement;
+    if (element && list && rows === given && chosen === event)
+      list.scrollTop = element.offsetTop - list.clientHeight / 2;
+  };
+  return (
+    <>
+      <ol class="excerpt" aria-label="The trace">
+        {rows.map((row, nth) => (
+          <li
+            key={`${row.role} ${row.event}`}
+            class={row.role}
+            ref={row.event === event && row.role !== "folded" ? centre : undefined}
+          >
+            {row.role === "expected" && (
+              <p>
+                <b class="code">{row.label}</b> expected here
+              </p>
+            )}
+            {row.role === "folded" && (
+              <button type="button" onClick={() => unfold(row)}>
+                <span class="line">⋯</span>
+                {foldWords(row, nth)}
+              </button>
+            )}
+            {row.role !== "expected" && row.role !== "folded" && (
+              <button type="button" aria-current={row.event === chosen} onClick={() => setChosen(row.event)}>
+                <span class="line">{row.line}</span>
+                <span>
+                  <span class="code label">{row.label}</span> <span class="quiet">{row.ends}</span>
+                  {row.role === "offending" && <b> breaks the rule</b>}
+                </span>
+              </button>
+            )}
+          </li>
+        ))}
+      </ol>
+      <div class="spread">
+        <h3>In the file</h3>
+        <span class="quiet">{raw.value?.[0]?.file}</span>
+      </div>
+      <Problem text={raw.error} />
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
+      <section class="raw" aria-label="Raw lines" tabIndex={0}>
+        {raw.value?.map((text, nth) => (
+          <div key={String(nth)} class={text.line === line ? "chosen" : undefined}>
+            <span class="line">{text.line}</span>
+            <span>{text.text}</span>
+          </div>
+        ))}
+      </section>
+    </>
+  );
+}

@@ -1,0 +1,186 @@
+// One rule against the log: its chart in the middle, and its cases at the side.
+
+import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { Calls } from "../../engine/client";
+import type { CaseSet, Chart, Inspected, Subject } from "../../engine/types";
+import { playground } from "../../state/learning";
+import { go } from "../../state/route";
+import { LinkButton, Problem, TableLinks, Term } from "../../ui/controls";
+import { useAnswer } from "../../ui/hooks";
+import { count, number } from "../../ui/words";
+import { ChartPane } from "./ChartPane";
+import { Excerpt } from "./Excerpt";
+
+interface Position {
+  set: CaseSet;
+  nth: number;
+}
+
+interface EvidenceProps extends Position {
+  calls: Calls;
+  subject: Subject;
+  inspected: Inspected;
+  onMove: (position: Position) => void;
+}
+
+const groupOf = (set: CaseSet) => (typeof set === "object" ? set.group : undefined);
+const brokenCount = ({ chart, faults }: Inspected) =>
+  faults.length > 0 ? (chart.premiseSupport ?? 0) - (chart.support ?? 0) : 0;
+
+function Faults({ inspected: { faults }, set, onMove }: EvidenceProps) {
+  return (
+    <ul class="faults" aria-label="Ways in which it is broken">
+      {faults.map((fault, group) => (
+        <li key={String(group)}>
+          <button
+            type="button"
+            aria-pressed={groupOf(set) === group}
+            onClick={() => onMove({ set: groupOf(set) === group ? "broken" : { group }, nth: 0 })}
+          >
+            <span class="badge">{number(fault.count)}</span> {fault.what}
+          </button>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Evidence(props: EvidenceProps) {
+  const { calls, subject, inspected, set, nth, onMove } = props;
+  const [held, broken, unit] = [inspected.chart.support ?? 0, brokenCount(inspected), inspected.chart.pathOf ?? "case"];
+  const total = set === "holds" ? held : (inspected.faults[groupOf(set) ?? -1]?.count ?? broken);
+  const answer = useAnswer([subject, set, nth], async () => ({
+    found: await calls.case(subject, set, nth),
+    key: JSON.stringify([subject, set, nth]),
+  })).value;
+  const shown = answer?.found;
+  const play = async () => {
+    playground.value = await calls.playgroundOf(subject, set, nth);
+    go("#/play");
+  };
+  return (
+    <aside class="evidence" aria-label="Evidence">
+      <div class="spread">
+        <h2>
+          {set === "holds"
+            ? `${inspected.chart.premiseSupport === undefined || subject.isPath ? "Found" : "Holds"} in ${count(held, unit)}`
+            : `Broken in ${count(broken, unit)}`}
+          <Term>{set === "holds" ? "instances" : "violations"}</Term>
+        </h2>
+        {set === "holds" && broken > 0 && (
+          <LinkButton onClick={() => onMove({ set: "broken", nth: 0 })}>See the {number(broken)} broken</LinkButton>
+        )}
+        {set !== "holds" && held > 0 && (
+          <LinkButton onClick={() => onMove({ set: "holds", nth: 0 })}>See the {number(held)} that hold</LinkButton>
+        )}
+      </div>
+      {set !== "holds" && inspected.faults.length > 1 && <Faults {...props} />}
+      {shown && (
+        <>
+          <div class="pager">
+            <button
+              type="button"
+              aria-label="Previous case"
+              disabled={nth === 0}
+              onClick={() => onMove({ set, nth: nth - 1 })}
+            >
+              ‹
+            </button>
+            <span>
+              {number(nth + 1)} of {number(total)}
+            </span>
+            <button
+              type="button"
+              aria-label="Next case"
+              disabled={nth + 1 >= total}
+              onClick={() => onMove({ set, nth: nth + 1 })}
+            >
+              ›
+            </button>
+            <strong title={shown.traceName}>{shown.traceName}</strong>
+          </div>
+          {shown.what && <p class="what">{shown.what.charAt(0).toUpperCase() + shown.what.slice(1)}.</p>}
+          {shown.atEdge && (
+            <p class="quiet">This may be no fault: the file could just start or end in the middle of this trace.</p>
+          )}
+          {subject.isPath && <p class="quiet">A path may skip any events, so its steps need not be neighbours.</p>}
+          <Excerpt key={answer.key} calls={calls} trace={shown.trace} rows={shown.rows} event={shown.event} />
+          <div class="spread">
+            <LinkButton onClick={play}>Open in the playground</LinkButton>
+            <TableLinks
+              name={set === "holds" ? "instances" : "violations"}
+              make={(csv) => calls.casesTable(subject, set, csv)}
+            />
+          </div>
+        </>
+      )}
+    </aside>
+  );
+}
+
+interface Props {
+  calls: Calls;
+  subject: Subject;
+  /** The trace whose violation to show first. */
+  trace?: number;
+  others?: () => Promise<Chart[]>;
+  canEdit?: boolean;
+  /** Shown above the chart, and between its sentence and its picture. */
+  above?: ComponentChildren;
+  children?: ComponentChildren;
+}
+
+export function Inspector({ calls, subject: asked, trace, others, canEdit, above, children }: Props) {
+  const { value, error } = useAnswer([asked, trace], async () => {
+    const [inspected, nth] = await Promise.all([
+      calls.inspect(asked),
+      trace === undefined ? 0 : calls.firstBrokenIn(asked, trace),
+    ]);
+    return {
+      subject: asked,
+      inspected,
+      start: { set: inspected.faults.length > 0 ? "broken" : "holds", nth: nth ?? 0 } satisfies Position,
+    };
+  });
+  const [moved, setMoved] = useState<Position | undefined>(undefined);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: another rule has other cases
+  useEffect(() => setMoved(undefined), [value]);
+  const position = moved ?? value?.start;
+  const step =
+    value && position && position.set !== "holds"
+      ? value.inspected.faults[groupOf(position.set) ?? 0]?.step
+      : undefined;
+  return (
+    <>
+      <div class="stage">
+        {above}
+        <Problem text={error} />
+        {value && (
+          <ChartPane
+            chart={value.inspected.chart}
+            step={step}
+            others={others}
+            canEdit={canEdit}
+            onCounts={() => setMoved({ set: "holds", nth: 0 })}
+          >
+            {value.inspected.unknownEvents.length > 0 && (
+              <p class="problem">
+                This log has no event called{" "}
+                {value.inspected.unknownEvents
+                  .slice(0, 5)
+                  .map((name) => `“${name}”`)
+                  .join(" or ")}
+                .
+              </p>
+            )}
+            {children}
+          </ChartPane>
+        )}
+      </div>
+      {value && position && (
+        <Evidence calls={calls} subject={value.subject} inspected={value.inspected} {...position} onMove={setMoved} />
+      )}
+    </>
+  );
+}

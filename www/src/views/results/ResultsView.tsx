@@ -1,0 +1,189 @@
+// Rules, patterns and paths share one layout: the list, the chart, the evidence.
+
+import { useCallback, useLayoutEffect, useState } from "preact/hooks";
+import type { Detail, Slot } from "../../engine/types";
+import type { OpenLog } from "../../state/log";
+import { address, go, numberParam, route } from "../../state/route";
+import { type Progress, searches } from "../../state/searches";
+import { LinkButton, Menu, MenuItem, Term } from "../../ui/controls";
+import { useAnswer } from "../../ui/hooks";
+import { count, number } from "../../ui/words";
+import { editRule } from "./ChartPane";
+import { FlowStage, pickedPath } from "./FlowStage";
+import { Inspector } from "./Inspector";
+import { ResultList } from "./ResultList";
+import { TraceStage } from "./Suspects";
+
+const FIRST_PREMISES = 5;
+const MOST_SHARED = 20;
+
+function Premises({
+  detail,
+  chosen,
+  onChoose,
+}: {
+  detail: Detail;
+  chosen: number;
+  onChoose: (premise: number) => void;
+}) {
+  const [showsAll, setShowsAll] = useState(false);
+  const { premises, premiseCount, similar } = detail;
+  if (premiseCount < 2 && similar.length === 0) return null;
+  return (
+    <div class="premises">
+      {premiseCount > 1 && (
+        <>
+          <span class="quiet">
+            Trigger<Term>premise, a generator</Term>
+          </span>
+          {premises.slice(0, showsAll ? undefined : FIRST_PREMISES).map(({ events, support }, nth) => (
+            <button
+              key={String(nth)}
+              type="button"
+              class="chip code"
+              aria-pressed={nth === chosen}
+              title={`${events.join(" … ")}: ${count(support, "time")}`}
+              onClick={() => onChoose(nth)}
+            >
+              {events.join(" … ")}
+            </button>
+          ))}
+          {premiseCount > FIRST_PREMISES && (
+            <LinkButton onClick={() => setShowsAll(!showsAll)}>
+              {showsAll ? "fewer" : `${number(premiseCount - FIRST_PREMISES)} more`}
+            </LinkButton>
+          )}
+          {showsAll && premiseCount > premises.length && (
+            <span class="quiet">The saved list has all {number(premiseCount)}.</span>
+          )}
+        </>
+      )}
+      {similar.length > 0 && (
+        <Menu label={`${number(similar.length)} similar`}>
+          {similar.map(({ rule, support = 0, premiseSupport = 0 }) => (
+            <MenuItem key={rule} onClick={() => editRule(rule)}>
+              <span class="code clamp">{rule}</span>
+              <small>
+                {number(support)} of {number(premiseSupport)}
+              </small>
+            </MenuItem>
+          ))}
+        </Menu>
+      )}
+    </div>
+  );
+}
+
+function Nothing({ progress: { query, status }, isFiltered }: { progress: Progress; isFiltered: boolean }) {
+  const overview =
+    "This log has no real rules: no order of events holds often enough, and better than chance. Another trace key may help, under “Change how it is read”.";
+  const reason = isFiltered
+    ? "Nothing found has an event with that name."
+    : query.wanted === "overview"
+      ? overview
+      : "Nothing reaches these thresholds. Try a lower support or confidence.";
+  return (
+    <div class="stage">
+      <h1 class="empty">{status?.done ? reason : "Looking…"}</h1>
+    </div>
+  );
+}
+
+function Results({ slot, open, progress }: { slot: Slot; open: OpenLog; progress: Progress }) {
+  const [state, { calls }, { params }] = [searches[slot], open.engine, route.value];
+  const [{ status, run, query }, listing, isPath] = [progress, state.listing.value, slot === "paths"];
+  const list = useAnswer(
+    [run, status, listing],
+    () =>
+      status &&
+      Promise.all([calls.count(slot, listing), calls.rows(slot, listing, 0, 1)]).then(([total, [first]]) => ({
+        run,
+        total,
+        first,
+      })),
+  ).value;
+  const { total = 0, first = undefined } = list?.run === run ? list : {};
+  const isOverviewDone = query.wanted === "overview" && status?.done;
+  const suspects = useAnswer([run, isOverviewDone], () => (isOverviewDone ? calls.suspects() : undefined)).value;
+
+  const suspect =
+    params.get("list") === "suspects"
+      ? (suspects?.find(({ trace }) => trace === numberParam("trace")) ?? suspects?.[0])
+      : undefined;
+  const id = suspect ? suspect.breaks?.[0] : (numberParam("id") ?? (isPath ? undefined : first?.id));
+  const premise = numberParam("premise") ?? suspect?.breaks?.[1] ?? 0;
+  const found = useAnswer([run, status?.done, Boolean(status), id, premise], () =>
+    id === undefined || !status ? undefined : calls.detail(slot, id, premise).then((detail) => ({ run, detail })),
+  ).value;
+  const detail = found?.run === run ? found.detail : undefined;
+  const rule = params.has("picked") ? pickedPath.value : id === undefined ? undefined : detail?.rule;
+
+  const others = useCallback(async () => {
+    const details = await Promise.all(
+      (await calls.rows(slot, listing, 0, MOST_SHARED)).map((row) => calls.detail(slot, row.id, 0)),
+    );
+    return Promise.all(
+      details.flatMap((other) =>
+        other ? [calls.inspect({ rule: other.rule, isPath }).then(({ chart }) => chart)] : [],
+      ),
+    );
+  }, [calls, slot, listing, isPath]);
+
+  const stage = () => {
+    if (rule) {
+      return (
+        <Inspector
+          calls={calls}
+          subject={{ rule, isPath }}
+          trace={suspect?.trace}
+          others={others}
+          above={isPath && <a href="#/paths">← The picture of all paths</a>}
+        >
+          {detail && (
+            <Premises
+              key={id}
+              detail={detail}
+              chosen={premise}
+              onChoose={(nth) => go(address(slot, { id, premise: nth }), { replace: true })}
+            />
+          )}
+        </Inspector>
+      );
+    }
+    if (suspect && !suspect.breaks)
+      return (
+        <TraceStage
+          calls={calls}
+          trace={suspect.trace}
+          event={0}
+          title={`${suspect.name} ${suspect.reasons.join("; ")}`}
+        />
+      );
+    if (isPath) return <FlowStage open={open} />;
+    return list?.run === run && total === 0 ? (
+      <Nothing progress={progress} isFiltered={Boolean(listing.filter)} />
+    ) : (
+      <div class="stage" />
+    );
+  };
+  return (
+    <div class="panes">
+      <ResultList
+        open={open}
+        state={state}
+        progress={progress}
+        total={total}
+        first={first}
+        current={id}
+        suspects={suspects}
+      />
+      {stage()}
+    </div>
+  );
+}
+
+export function ResultsView({ slot, open }: { slot: Slot; open: OpenLog }) {
+  const progress = searches[slot].progress.value;
+  useLayoutEffect(() => searches[slot].ensure(open), [slot, open]);
+  return progress?.logId === open.id ? <Results slot={slot} open={open} progress={progress} /> : null;
+}

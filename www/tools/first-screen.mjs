@@ -1,0 +1,17 @@
+// Mines the opening example at build time, so that the page shows its chart before the engine has been fetched.
+
+import { readFileSync, writeFileSync } from "node:fs";
+import { drawChart, Workspace } from "../package/node.mjs";
+
+const name = "shop-spans.jsonl";
+const workspace = Workspace.fromBytes(name, readFileSync(new URL(`../public/examples/${name}`, import.meta.url)));
+const search = workspace.search({});
+search.finish();
+const { chart } = workspace.inspect(search.detail(0, 0)?.rule ?? "").summary();
+const screen = {
+  summary: workspace.summary(),
+  rows: search.rows({}, 0, 10),
+  light: drawChart(chart, "light"),
+  dark: drawChart(chart, "dark"),
+};
+writeFileSync(new URL("../pkg/first-screen.json", import.meta.url), JSON.stringify(screen));

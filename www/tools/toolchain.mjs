@@ -1,0 +1,128 @@
+// Finds or installs what the build needs. Whatever it installs goes into a cache folder of the user's.
+
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const root = fileURLToPath(new URL("../..", import.meta.url));
+const cache = process.env.TRACELORE_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "tracelore");
+const target = "wasm32-unknown-unknown";
+const isWindows = process.platform === "win32";
+
+/**
+ * Runs a program in the project's folder, and ends this process if it fails.
+ * @param {string} program
+ * @param {string[]} words
+ */
+export function run(program, ...words) {
+  // `npm pack` reads standard output, so the tools' chatter must not go there.
+  const output = process.env.npm_lifecycle_event === "prepare" ? 2 : 1;
+  const { status, error } = spawnSync(program, words, { cwd: root, stdio: [0, output, 2], shell: isWindows });
+  if (status !== 0) {
+    console.error(`\n${program} ${words.join(" ")} failed${error ? `: ${error.message}` : ""}`);
+    process.exit(status ?? 1);
+  }
+}
+
+/**
+ * What a program prints, or undefined if it is missing or fails.
+ * @param {string} program
+ * @param {string[]} words
+ */
+function ask(program, ...words) {
+  const { status, stdout } = spawnSync(program, words, { cwd: root, encoding: "utf8" });
+  return status === 0 ? stdout.trim() : undefined;
+}
+
+/** @param {string[]} names */
+export function findProgram(...names) {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return names
+    .flatMap((name) => folders.map((folder) => join(folder, isWindows ? `${name}.exe` : name)))
+    .find(existsSync);
+}
+
+/** @param {string} folder */
+function putFirstOnPath(folder) {
+  process.env.PATH = folder + delimiter + process.env.PATH;
+}
+
+export function ensurePackages() {
+  const installed = join(root, "node_modules", ".package-lock.json");
+  const wanted = join(root, "package-lock.json");
+  const isStale = () => existsSync(wanted) && statSync(installed).mtimeMs < statSync(wanted).mtimeMs - 60_000;
+  if (!existsSync(installed) || isStale()) run("npm", "ci", "--ignore-scripts", "--include=dev");
+}
+
+/** Rust with its wasm target, wasm-pack, and the wasm-bindgen that matches Cargo.lock. */
+export function ensureRust() {
+  const hasTarget = existsSync(ask("rustc", "--print", "target-libdir", "--target", target) ?? "");
+  if (!hasTarget && findProgram("micromamba")) {
+    const prefix = join(cache, "rust");
+    const packages = ["rust=1.96.0", `rust-std-${target}=1.96.0`, "wasm-pack=0.14.0", "binaryen"];
+    if (!existsSync(join(prefix, "bin", "wasm-pack")))
+      run("micromamba", "create", "-y", "-q", "-p", prefix, "-c", "conda-forge", ...packages);
+    putFirstOnPath(join(prefix, "bin"));
+  } else if (!hasTarget) {
+    if (!findProgram("rustup")) {
+      console.error("Tracelore is built with Rust. Install it from https://rustup.rs and run this again.");
+      process.exit(1);
+    }
+    run("rustup", "target", "add", target);
+  }
+  const bindgen = /name = "wasm-bindgen"\s+version = "(.+)"/.exec(readFileSync(join(root, "Cargo.lock"), "utf8"))?.[1];
+  ensureCrate("wasm-pack", "wasm-pack", undefined);
+  ensureCrate("wasm-bindgen", "wasm-bindgen-cli", bindgen);
+}
+
+/**
+ * @param {string} program
+ * @param {string} crate
+ * @param {string | undefined} version any, if undefined
+ */
+function ensureCrate(program, crate, version) {
+  const prefix = join(cache, version ? `${program}-${version}` : program);
+  putFirstOnPath(join(prefix, "bin"));
+  if (!ask(program, "--version")?.includes(version ?? "")) {
+    // Unoptimised, since these tools take longer to compile than they ever run.
+    const quickly = ["--locked", "--debug", "--config", "profile.dev.debug=false"];
+    run("cargo", "install", crate, ...(version ? ["--version", version] : []), ...quickly, "--root", prefix);
+  }
+}
+
+/**
+ * Installs Debian packages where that needs no asking: as root, with apt.
+ * @param {string[]} packages
+ */
+export function installWithApt(...packages) {
+  if (packages.length === 0 || process.getuid?.() !== 0 || !findProgram("apt-get")) return;
+  process.env.DEBIAN_FRONTEND = "noninteractive";
+  run("apt-get", "update", "-qq");
+  run("apt-get", "install", "-y", "-qq", "--no-install-recommends", ...packages);
+}
+
+export function findChromium() {
+  return (
+    process.env.TRACELORE_CHROMIUM ??
+    findProgram("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+  );
+}
+
+export function findFirefox() {
+  return process.env.TRACELORE_FIREFOX ?? findProgram("firefox-esr", "firefox");
+}
+
+/** The browsers, and the diagram tools that must accept the exports. */
+export function ensureTestTools() {
+  const needs = {
+    chromium: findChromium(),
+    "firefox-esr": findFirefox(),
+    plantuml: findProgram("plantuml"),
+    mscgen: findProgram("mscgen"),
+  };
+  const missing = Object.entries(needs).flatMap(([name, found]) => (found ? [] : [name]));
+  installWithApt(...missing, ...(missing.length > 0 ? ["fonts-dejavu-core"] : []));
+  if (!findChromium()) run("npx", "playwright", "install", "chromium");
+}
