@@ -35,6 +35,8 @@ pub(crate) struct Graph {
 
 const GAP: i32 = 56;
 const MARGIN: i32 = 14;
+/// How far a line arches over each layer that it skips.
+const ARCH: i32 = 18;
 
 impl Graph {
     pub fn draw(&self, theme: Theme) -> String {
@@ -69,7 +71,13 @@ impl Graph {
                 top + strips[node]
             })
         };
-        let total_height = stack(&mut tops, &roots, MARGIN) + MARGIN;
+        let longest_skip = nodes
+            .iter()
+            .zip(&layers)
+            .filter_map(|(node, layer)| node.parents.iter().map(|&parent| *layer - layers[parent] - 1).max())
+            .max()
+            .unwrap_or(0);
+        let total_height = stack(&mut tops, &roots, MARGIN + ARCH * longest_skip as i32) + MARGIN;
         for node in 0..nodes.len() {
             let top = tops[node];
             stack(&mut tops, &children[node], top);
@@ -82,21 +90,21 @@ impl Graph {
                 let (start, end) = (tops[parent] + 20, tops[nth] + 20);
                 let (colour, stroke) =
                     if node.weight > 0.0 { (colours.premise, 1.5 + 26.0 * node.weight) } else { (colours.muted, 1.4) };
-                // A line that skips a layer bows below the boxes in its way.
-                let bow = if layers[nth] > layers[parent] + 1 && start == end { 44 } else { 0 };
-                let (turn, middle) =
-                    (if bow > 0 { from } else { to - GAP }, if bow > 0 { from.midpoint(to) } else { to - GAP / 2 });
-                let route = format_args!(
-                    "M{} {start}H{}C{} {} {2} {} {} {end}",
-                    x(from),
-                    x(turn),
-                    x(middle),
-                    start + bow,
-                    end + bow,
-                    x(to)
-                );
+                let skipped = (layers[nth] - layers[parent] - 1) as i32;
+                let route = if skipped > 0 && start == end {
+                    let (from, to, top) = (x(from - 12), x(to + 12), tops[nth]);
+                    format!("M{from} {top}C{from} {0} {to} {0} {to} {top}", top - skipped * ARCH * 4 / 3)
+                } else {
+                    format!(
+                        "M{} {start}H{}C{2} {start} {2} {end} {3} {end}",
+                        x(from),
+                        x(to - GAP),
+                        x(to - GAP / 2),
+                        x(to)
+                    )
+                };
                 canvas.path(
-                    route,
+                    format_args!("{route}"),
                     colour,
                     &format!(
                         r#" stroke-width="{stroke:.1}" stroke-opacity="{}""#,

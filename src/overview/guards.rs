@@ -36,7 +36,7 @@ pub(crate) async fn guards(log: &Log, subject: &Subject, overview: &Overview, me
     guards.extend(mined(log, &mut Checker::new(subject), least_support(400), meter).await?);
 
     let mut seen = HashSet::default();
-    guards.retain(|guard| seen.insert(guard.rule(0)));
+    guards.retain(|guard| !guard.is_unrolled(subject) && seen.insert(guard.rule(0)));
     guards.truncate(MOST_GUARDS);
     Ok(guards)
 }

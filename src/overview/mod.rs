@@ -53,6 +53,13 @@ pub(crate) struct Candidate {
 }
 
 impl Candidate {
+    /// Whether its instances share their events, as the rounds of a loop do. Such a rule breaks wherever the loop ends.
+    fn is_unrolled(&self, subject: &Subject) -> bool {
+        chance::uses(&self.pattern)
+            .into_iter()
+            .any(|(kind, times)| 2 * u64::from(times) * u64::from(self.support) > 3 * u64::from(subject.count(kind)))
+    }
+
     pub fn rule(&self, premise: usize) -> BoundRule {
         let marks = self.premises.get(premise).and_then(|premise| embedding(&premise.kinds, &self.pattern));
         BoundRule { pattern: self.pattern.clone(), marks: marks.unwrap_or_default() }
@@ -156,7 +163,7 @@ impl Finder<'_> {
         self.grown.push(Candidate { pattern, support, premises, standing });
     }
 
-    /// The lead is the near-certain premise that is broken most, since it shows the faults; else the earliest.
+    /// The lead is the near-certain premise that is broken most, since it shows the faults; else the first event.
     fn premises(&self, pattern: &[Kind], support: u32, origin: Premise) -> Vec<Premise> {
         let mut met = HashSet::default();
         let singles = pattern
@@ -164,9 +171,10 @@ impl Finder<'_> {
             .filter(|&&kind| LEAST_CONFIDENCE.reached(support, self.subject.count(kind)) && met.insert(kind));
         let mut premises: Vec<Premise> =
             singles.map(|&kind| Premise { kinds: vec![kind], support: self.subject.count(kind) }).collect();
-        let is_sure = |premise: &Premise| Share::per_mille(950).reached(support, premise.support);
         premises.sort_by_key(|premise| {
-            (Some(premise.kinds[0]) != self.focus, Reverse(if is_sure(premise) { premise.support } else { 0 }))
+            let is_sure = Share::per_mille(950).reached(support, premise.support);
+            let faults = if is_sure { premise.support - support } else { 0 };
+            (Some(premise.kinds[0]) != self.focus, Reverse(faults), premise.kinds[0] != pattern[0], !is_sure)
         });
         premises.truncate(MOST_PREMISES);
         let lacks_focus = self.focus.is_some() && premises.first().map(|lead| lead.kinds[0]) != self.focus;

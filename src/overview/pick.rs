@@ -73,6 +73,7 @@ impl Picker<'_> {
                 && long.premises[0].kinds.len() <= short.premises[0].kinds.len()
                 && Share::per_mille(800).reached(long.support, short.support)
                 && is_subsequence(&short.pattern, &long.pattern)
+                && !long.is_unrolled(self.checker.subject)
                 && uses(&long.pattern).into_iter().all(|used| own.contains(&used.0) || self.share(long, used) >= 0.5)
                 && !long.pattern.iter().all(|kind| own.contains(kind))
         };
@@ -135,6 +136,7 @@ impl Picker<'_> {
             .filter(|&nth| {
                 candidates[nth].standing == Standing::Strong
                     && is_tight(&candidates[nth])
+                    && !candidates[nth].is_unrolled(self.checker.subject)
                     && candidates[nth].premises[0].kinds.len() == 1
             })
             .collect();

@@ -1,6 +1,7 @@
 //! Records to traces: the one place that picks fields, groups by key and orders by time.
 
 use super::account::{Account, Fate};
+use super::key::Key;
 use super::records::{Field, Record, mended};
 use super::settings::DateOrder;
 use super::template::Shaper;
@@ -9,38 +10,6 @@ use crate::error::{Result, fail};
 use crate::limits;
 use crate::log::{Blocks, Kind, Log, NONE, Names, Place, Places, Sequences};
 use crate::words::{number, percent};
-use regex::bytes::{CaptureLocations, Regex};
-
-/// What gathers records into traces.
-#[derive(Clone)]
-pub enum Key {
-    /// Each record is a trace.
-    Record,
-    File,
-    Field(Field),
-    /// The first group, or the whole match, in the record's raw text.
-    Pattern(Regex, CaptureLocations),
-}
-
-impl Key {
-    pub fn pattern(regex: Regex) -> Self {
-        let locations = regex.capture_locations();
-        Key::Pattern(regex, locations)
-    }
-
-    #[inline]
-    pub fn of<'r>(&mut self, record: &'r Record, raw: &'r [u8]) -> Option<&'r [u8]> {
-        match self {
-            Key::Record | Key::File => Some(b""),
-            Key::Field(field) => record.get(*field),
-            Key::Pattern(regex, locations) => {
-                let whole = regex.captures_read(locations, raw)?;
-                let group = (1..locations.len()).find_map(|group| locations.get(group));
-                Some(group.map_or(whole.as_bytes(), |(start, end)| &raw[start..end]))
-            }
-        }
-    }
-}
 
 /// Which field plays which part.
 #[derive(Clone)]
@@ -55,6 +24,8 @@ pub struct Roles {
     pub parallel: Option<Field>,
     /// Fields that some kind is split by.
     pub splits: Vec<Field>,
+    /// The key is looked for in a record that has no raw text but its values.
+    pub needs_every_field: bool,
     pub templates: bool,
     /// Events are the paths of a web site.
     pub web: bool,
@@ -95,7 +66,7 @@ impl Assembler {
     pub fn new(roles: Roles, order: DateOrder) -> Self {
         let key = if let Key::Field(field) = roles.key { Some(field) } else { None };
         let used = [key, roles.caller, roles.callee, roles.time, roles.parallel].into_iter().flatten();
-        let mut wanted = vec![false; if matches!(roles.key, Key::Pattern(..)) { 0 } else { 2 * limits::FIELDS }];
+        let mut wanted = vec![false; if roles.needs_every_field { 0 } else { 2 * limits::FIELDS }];
         for field in used.chain(roles.event.iter().chain(&roles.splits).copied()) {
             wanted.get_mut(field as usize).into_iter().for_each(|wanted| *wanted = true);
         }

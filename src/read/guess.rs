@@ -1,11 +1,12 @@
 //! Deciding which field plays which part: by the settings, else by the format, else by names and by the sample.
 
-use super::assemble::{Key, Roles};
+use super::assemble::Roles;
+use super::candidates::{self, Candidate, KeyChoice};
 use super::formats::{Format, Layout};
-use super::keys::{self, Candidate, KeyChoice};
+use super::key::Key;
 use super::records::{Field, Sample};
 use super::relabel::split_fields;
-use super::settings::{ReadSettings, compile};
+use super::settings::ReadSettings;
 use super::template::Shaper;
 use super::time::{Stamp, is_epoch, is_number};
 use super::vocabulary::{self as names, plain, rank};
@@ -152,7 +153,7 @@ impl<'a> Guesser<'a> {
         let chosen = match settings.trace_by.as_deref().or(own.trace).or(client.map(|field| self.fields.text(field))) {
             Some(trace_by) => self.resolve_key(trace_by, &event, templates)?,
             None if matches!(self.format.layout, Layout::Sequences) => {
-                keys::rate(self.sample, &[], Key::Record, "line", "line")
+                candidates::rate(self.sample, &[], Key::Record, "line", "line")
             }
             None => self.guess_key(&mut candidates, &event, templates)?,
         };
@@ -180,9 +181,8 @@ impl<'a> Guesser<'a> {
         let roles = Roles {
             web: client.is_some(),
             visits: matches!(chosen.key, Key::Field(field) if Some(field) == client),
-            keys_are_per_file: self.format.keys_are_per_file
-                && own.trace.is_some()
-                && !matches!(chosen.key, Key::Pattern(..)),
+            keys_are_per_file: self.format.keys_are_per_file && own.trace.is_some() && !chosen.key.looks_in_raw_text(),
+            needs_every_field: chosen.key.looks_in_raw_text() && own.trace.is_some(),
             key: chosen.key,
             parallel: own.parallel.and_then(|name| self.fields.find(name)),
             splits: split_fields(settings).into_iter().map(|name| self.require(name)).collect::<Result<_>>()?,
@@ -230,7 +230,11 @@ impl<'a> Guesser<'a> {
                 && rank(names::TRACE, self.fields.text(field)).is_none()
         };
         let texts: Vec<Field> = self.common().filter(is_text).take(12).collect();
-        let merit = |field: Field| self.candidates(&[field], false, &[field]).first().map_or(0.0, |best| best.score);
+        let merit = |field: Field| {
+            let like_ids = self.column(field).share(|value| value.iter().any(u8::is_ascii_digit));
+            (1.0 + self.candidates(&[field], false, &[field]).first().map_or(0.0, |best| best.score))
+                * (1.0 - 0.8 * like_ids)
+        };
         let Some((field, _)) =
             texts.iter().rev().map(|&field| (field, merit(field))).max_by(|a, b| a.1.total_cmp(&b.1))
         else {
@@ -272,7 +276,7 @@ impl<'a> Guesser<'a> {
             .collect();
         if templates {
             let in_messages = matches!(self.format.layout, Layout::Free);
-            ways.extend(keys::patterns_within(
+            ways.extend(candidates::patterns_within(
                 self.sample
                     .iter()
                     .filter_map(|(record, raw)| if in_messages { record.get(event[0]) } else { Some(&raw[..]) }),
@@ -280,7 +284,7 @@ impl<'a> Guesser<'a> {
         }
         let mut candidates: Vec<Candidate> = ways
             .into_iter()
-            .map(|(name, trace_by, key)| keys::rate(self.sample, &kinds, key, &trace_by, &name))
+            .map(|(name, trace_by, key)| candidates::rate(self.sample, &kinds, key, &trace_by, &name))
             .collect();
         let declared = |candidate: &Candidate| {
             rank(names::TRACE, &candidate.choice.name)
@@ -299,7 +303,7 @@ impl<'a> Guesser<'a> {
         let key = match trace_by {
             "file" => Key::File,
             "line" if is_sequences => Key::Record,
-            _ if is_pattern && self.fields.find(trace_by).is_none() => Key::pattern(compile(trace_by)?),
+            _ if is_pattern && self.fields.find(trace_by).is_none() => Key::pattern(trace_by)?,
             _ => match (self.require(trace_by), templates) {
                 (Ok(field), _) => Key::Field(field),
                 // An id within the text goes by the name under which it is offered.
@@ -314,7 +318,7 @@ impl<'a> Guesser<'a> {
             },
         };
         let name = if let Key::Field(field) = key { self.fields.text(field) } else { trace_by };
-        Ok(keys::rate(self.sample, &self.kinds(event, templates), key, name, name))
+        Ok(candidates::rate(self.sample, &self.kinds(event, templates), key, name, name))
     }
 
     fn guess_key(&mut self, candidates: &mut Vec<Candidate>, event: &[Field], templates: bool) -> Result<Candidate> {

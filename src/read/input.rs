@@ -101,7 +101,13 @@ impl<'a> Input<'a> {
 
     #[inline]
     pub fn advance(&mut self, bytes: usize) {
-        self.line += memchr::memchr_iter(b'\n', &self.ahead()[..bytes]).count() as u64;
+        self.advance_over(bytes, memchr::memchr_iter(b'\n', &self.ahead()[..bytes]).count());
+    }
+
+    /// For a caller that knows how many line ends it passes.
+    #[inline]
+    pub fn advance_over(&mut self, bytes: usize, line_ends: usize) {
+        self.line += line_ends as u64;
         self.start += bytes;
         self.offset += bytes as u64;
     }

@@ -2,11 +2,12 @@
 
 mod account;
 mod assemble;
+mod candidates;
 mod files;
 mod formats;
 mod guess;
 mod input;
-mod keys;
+mod key;
 mod records;
 mod relabel;
 mod settings;
@@ -16,10 +17,10 @@ mod time;
 mod vocabulary;
 
 pub use account::{AccountEntry, Fate};
+pub use candidates::KeyChoice;
 pub(crate) use files::Files;
 pub use files::RawLine;
 pub use formats::format_names;
-pub use keys::KeyChoice;
 pub use relabel::KindRow;
 pub use settings::{DateOrder, ReadSettings};
 pub use source::{Memory, Source};

@@ -49,8 +49,9 @@ pub struct Records<'a> {
 }
 
 /// Text with each byte that does not decode written as `\xNN`, so that different bytes stay different.
+#[inline]
 pub fn mended(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map(Cow::from).unwrap_or_else(|_| {
+    simdutf8::basic::from_utf8(bytes).map(Cow::from).unwrap_or_else(|_| {
         bytes.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
     })
 }
@@ -80,10 +81,11 @@ impl<'a> Records<'a> {
     }
 
     /// An empty value is no value.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, field: Field, value: impl AsRef<[u8]>) {
-        let value = value.as_ref().trim_ascii();
-        if self.wants(field) && !value.is_empty() {
+        if self.wants(field)
+            && let value @ [_, ..] = value.as_ref().trim_ascii()
+        {
             let start = self.record.text.len();
             self.record.text.extend_from_slice(value);
             self.record.text.push(b' ');

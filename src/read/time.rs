@@ -49,7 +49,7 @@ struct Scanner<'a>(&'a [u8]);
 
 impl<'a> Scanner<'a> {
     #[inline]
-    fn take(&mut self, keep: fn(&u8) -> bool) -> &'a [u8] {
+    fn take(&mut self, keep: impl Fn(&u8) -> bool) -> &'a [u8] {
         let (taken, rest) = self.0.split_at(self.0.iter().take_while(|byte| keep(byte)).count());
         self.0 = rest;
         taken
@@ -64,6 +64,14 @@ impl<'a> Scanner<'a> {
             self.take(u8::is_ascii_digit)
         })
     }
+
+    /// A zone such as `+02:00`, `-0500` or `+1`, if that comes next.
+    fn offset(&mut self) -> Option<i64> {
+        let (is_west, digits) = (self.0.starts_with(b"-"), self.digits_after(b"+-")?);
+        let (hours, minutes) =
+            if digits.len() == 4 { digits.split_at(2) } else { (digits, self.digits_after(b":").unwrap_or(b"")) };
+        Some(clock(value(hours), value(minutes), 0)? * if is_west { -1 } else { 1 })
+    }
 }
 
 #[inline]
@@ -72,7 +80,8 @@ fn value(digits: &[u8]) -> u32 {
 }
 
 fn fraction(digits: &[u8]) -> i64 {
-    i64::from(value(digits)) * 10i64.pow(9 - digits.len().min(9) as u32)
+    const SCALES: [i64; 10] = [0, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1_000, 100, 10, 1];
+    i64::from(value(digits)) * SCALES[digits.len().min(9)]
 }
 
 fn clock(hours: u32, minutes: u32, seconds: u32) -> Option<i64> {
@@ -92,7 +101,37 @@ fn full_year(year: u32) -> i32 {
 
 impl Stamp {
     /// Strict: anything in `text` that is not part of a date or time makes it none.
+    #[inline]
     pub fn parse(text: &[u8]) -> Option<Stamp> {
+        Stamp::parse_iso(text).or_else(|| Stamp::parse_any(text))
+    }
+
+    /// `2026-01-31T12:00:00.5Z` and its near variants, which most large logs have, by position alone.
+    #[inline]
+    fn parse_iso(text: &[u8]) -> Option<Stamp> {
+        let (&[y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1, b'T' | b' ', h0, h1, b':', n0, n1, b':', s0, s1], rest) =
+            text.split_first_chunk()?
+        else {
+            return None;
+        };
+        let digits = [y0, y1, y2, y3, m0, m1, d0, d1, h0, h1, n0, n1, s0, s1].map(|digit| digit.wrapping_sub(b'0'));
+        let pair = |nth: usize| u32::from(digits[2 * nth]) * 10 + u32::from(digits[2 * nth + 1]);
+        let mut scanner = Scanner(rest);
+        let time = clock(pair(4), pair(5), pair(6))? + scanner.digits_after(b".,").map_or(0, fraction);
+        let offset = match scanner.0 {
+            [] | [b'Z'] => 0,
+            _ => scanner.offset().filter(|_| scanner.0.is_empty())?,
+        };
+        let is_valid = digits.iter().fold(true, |valid, &digit| valid & (digit < 10))
+            && (1..=12).contains(&pair(2))
+            && (1..=31).contains(&pair(3));
+        is_valid.then(|| Stamp {
+            date: Date::Whole((pair(0) * 100 + pair(1)) as i32, pair(2), pair(3)),
+            time: Some(time - offset),
+        })
+    }
+
+    fn parse_any(text: &[u8]) -> Option<Stamp> {
         let mut scanner = Scanner(text);
         let (mut numbers, mut count) = ([&[][..]; 3], 0);
         let (mut month, mut time, mut offset) = (None, None, 0);
@@ -134,13 +173,8 @@ impl Stamp {
                 {
                     return None;
                 }
-            } else if let Some(digits) = (time.is_some() && count > 0).then(|| scanner.digits_after(b"+-")).flatten() {
-                let (hours, minutes) = if digits.len() == 4 {
-                    digits.split_at(2)
-                } else {
-                    (digits, scanner.digits_after(b":").unwrap_or(b""))
-                };
-                offset = clock(value(hours), value(minutes), 0)? * if byte == b'-' { -1 } else { 1 };
+            } else if let Some(written) = (time.is_some() && count > 0).then(|| scanner.offset()).flatten() {
+                offset = written;
             } else if matches!(byte, b' ' | b'-' | b'/' | b'.' | b',' | b':' | b'_' | b'[' | b']' | b'\t') {
                 scanner.0 = &scanner.0[1..];
             } else {

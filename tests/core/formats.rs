@@ -92,7 +92,7 @@ fn plain_logs_get_templates_components_and_a_key() {
         (summary.format.as_str(), summary.key.as_str(), summary.traces, summary.labels, summary.skipped),
         ("plain", "instance", 30, 4, 0)
     );
-    assert!(traces(&workspace).starts_with("->vmm:[instance: *] VM Started after *, "));
+    assert!(traces(&workspace).starts_with("->vmm:VM Started after *, "));
     reads("Dec 31 23:59:59 box a: old year\nJan  1 00:00:01 box a: new year\n", "plain", "->a:old year, ->a:new year");
     assert_eq!(
         traces(&open("x/1 go\ny/1 stop\n", &with(r#"{"pattern":"/(?<trace>\\d) (?<event>\\w+)"}"#)).unwrap()),
@@ -222,4 +222,26 @@ fn traces_that_are_too_short_get_a_better_key() {
     assert!(
         workspace.summary().notices.iter().any(|notice| notice.contains("too short") && notice.contains("“session”"))
     );
+}
+
+proptest::proptest! {
+    #![proptest_config(crate::support::seeded(300))]
+
+    /// An empty group in front, or a weekday, sends the same input down the general path.
+    #[test]
+    fn the_quick_paths_for_keys_and_stamps_agree_with_the_general_ones(words in proptest::collection::vec("(id |xid |id id )[a1.@ -]{1,5}", 1..6), stamps in proptest::collection::vec("2026-0[1-3]-[01][1-9][T ][01][0-9]:[0-5]0:0[0-9]([.,][0-9]{1,9})?([+-]0[0-9](:?30)?)?", 2..8)) {
+        let log: String = words.iter().map(|words| format!("10:00:00 INFO went {words} on\n")).collect();
+        for ending in [r"([\w.@-]*\w)", r"([\w.@-]*\d(?:[\w.@-]*\w)?)"] {
+            let keys = |start: &str| {
+                let workspace = open(&log, &ReadSettings { trace_by: Some(format!(r"{start}\bid {ending}")), ..with(r#"{"format":"plain"}"#) }).ok()?;
+                Some(workspace.preview(9).unwrap().into_iter().map(|row| (row.raw.line, row.trace)).collect::<Vec<_>>())
+            };
+            proptest::prop_assert_eq!(keys(""), keys("(?:)"));
+        }
+        let order = |day: &str| {
+            let rows: String = stamps.iter().enumerate().map(|(nth, stamp)| format!("1;e{nth};{day}{stamp}\n")).collect();
+            traces(&Workspace::from_text(&format!("case;activity;time\n{rows}")).unwrap())
+        };
+        proptest::prop_assert_eq!(order(""), order("Mon "));
+    }
 }

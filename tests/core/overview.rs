@@ -101,6 +101,10 @@ fn a_loop_is_not_unrolled_and_a_rare_protocol_is_found_beside_it() {
         .map(|saved| saved.rule.to_string())
         .collect();
     assert_eq!(rules[0], "{a}, b");
+    assert!(
+        rules.iter().all(|rule| !rule.replace(['{', '}'], "").contains("a, b, a, b") || rule.contains("connect")),
+        "{rules:?}"
+    );
     assert!(rules.iter().any(|rule| rule.contains("connect") && rule.contains("leave")), "{rules:?}");
 }
 

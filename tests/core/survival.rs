@@ -33,7 +33,9 @@ fn a_cut_off_gzip_gives_what_it_has_and_says_so() {
 #[test]
 fn huge_ordinary_logs_give_their_rule() {
     let first = |text: &str| results(&Workspace::from_text(text).unwrap(), &Query::default()).remove(0);
-    let looping = first(&"a b c d ".repeat(500_000));
+    let [looping] = &results(&Workspace::from_text(&"a b c d ".repeat(500_000)).unwrap(), &Query::default())[..] else {
+        panic!("one rule")
+    };
     assert_eq!((looping.rule.to_string().as_str(), looping.support), ("{a}, b, c, d", Some(500_000)));
     let chain = first(&((0..3000).map(|step| format!("s{step} ")).collect::<String>() + "\n").repeat(30));
     assert_eq!((chain.rule.steps.len(), chain.support), (3000, Some(30)));

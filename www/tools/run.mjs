@@ -13,7 +13,7 @@ function sourceHash() {
     join("src", name),
   );
   const hash = createHash("sha256");
-  for (const name of [...sources.sort(), "Cargo.toml", "Cargo.lock", ".cargo/config.toml", "www/tools/run.mjs"]) {
+  for (const name of [...sources.sort(), "Cargo.toml", "Cargo.lock", ".cargo/config.toml"]) {
     if (statSync(join(root, name)).isFile()) hash.update(readFileSync(join(root, name)));
   }
   return hash.digest("hex");
@@ -64,9 +64,10 @@ const tasks = {
   },
   lint() {
     run("cargo", "fmt", "--all", "--check");
+    run("cargo", "fmt", "--manifest-path", "fuzz/Cargo.toml", "--check");
     run("cargo", "clippy", "--locked", "--all-targets", "--", "-D", "warnings");
     run("cargo", "clippy", "--locked", "--lib", "--target", "wasm32-unknown-unknown", "--", "-D", "warnings");
-    run("npx", "biome", "ci");
+    run("npx", "biome", "ci", "--error-on-warnings");
     buildEngine();
     run("npx", "tsc", "--project", "www");
   },
@@ -76,6 +77,7 @@ const tasks = {
     build();
     run("npx", "playwright", "test", "--config", "tests/playwright.config.js", ...rest);
   },
+  install: () => run("node", "--test", "tests/install.mjs"),
   bench() {
     ensureTestTools();
     run("cargo", "build", "--locked", "--release", "--bin", "tracelore");

@@ -7,10 +7,18 @@
 use crate::log::{Corpus, Kind, Marks};
 use std::ops::Range;
 
+/// A kind that may still fit a gap, and the weight of the traces so far in which it does not.
+struct Survivor {
+    gap: usize,
+    kind: Kind,
+    missed: u32,
+}
+
 pub struct Closure {
     gaps: Vec<Range<usize>>,
-    /// The gaps and kinds that fit in every trace so far, by gap.
-    survivors: Vec<(usize, Kind)>,
+    first_weights: Vec<u32>,
+    /// By gap.
+    survivors: Vec<Survivor>,
     present: Marks,
     tallies: Vec<u32>,
     pub work: usize,
@@ -18,7 +26,14 @@ pub struct Closure {
 
 impl Closure {
     pub fn new(kinds: usize) -> Self {
-        Closure { gaps: vec![], survivors: vec![], present: Marks::new(kinds), tallies: vec![0; kinds], work: 0 }
+        Closure {
+            gaps: vec![],
+            first_weights: vec![],
+            survivors: vec![],
+            present: Marks::new(kinds),
+            tallies: vec![0; kinds],
+            work: 0,
+        }
     }
 
     /// Appends the path's gaps in `trace`, as positions in the corpus.
@@ -39,68 +54,64 @@ impl Closure {
         }
     }
 
-    pub fn always_fits_another(
+    /// Whether some kind fits the same gap in all of `traces`, but for some that weigh up to `slack` together.
+    pub fn fits_another(
         &mut self,
         corpus: &Corpus,
         path: &[Kind],
-        traces: impl Iterator<Item = u32>,
+        mut traces: impl Iterator<Item = u32>,
         to_the_end: bool,
+        slack: u32,
     ) -> bool {
-        self.survivors.clear();
-        for (nth, trace) in traces.enumerate() {
-            self.gaps.clear();
-            self.find_gaps(corpus, path, trace, to_the_end);
-            let Closure { gaps, survivors, present, work, .. } = self;
-            let mut events_in = |gap: usize| {
-                *work += gaps[gap].len();
-                corpus.traces.events[gaps[gap].clone()].iter().copied()
-            };
-            if nth == 0 {
-                for gap in 0..path.len() {
-                    present.clear();
-                    survivors.extend(events_in(gap).filter(|&kind| present.insert(kind)).map(|kind| (gap, kind)));
-                }
-            } else {
-                let mut marked = usize::MAX;
-                survivors.retain(|&(gap, kind)| {
-                    if std::mem::replace(&mut marked, gap) != gap {
-                        present.clear();
-                        events_in(gap).for_each(|kind| _ = present.insert(kind));
-                    }
-                    present.contains(kind)
-                });
-            }
-            if survivors.is_empty() {
-                return false;
-            }
-        }
-        true
-    }
-
-    /// Whether some kind fits the same gap in traces of weight `min_support`.
-    pub fn often_fits_another(
-        &mut self,
-        corpus: &Corpus,
-        path: &[Kind],
-        traces: impl Iterator<Item = u32>,
-        min_support: u32,
-    ) -> bool {
+        let (events, weight_of) = (&corpus.traces.events, |trace: u32| corpus.weights[trace as usize]);
+        // Whatever succeeds must show up among the first traces that outweigh the slack.
+        let mut weighed = 0;
         self.gaps.clear();
-        let traces: Vec<u32> = traces.inspect(|&trace| self.find_gaps(corpus, path, trace, true)).collect();
-        let mut tallied = Vec::new();
-        (0..path.len()).any(|gap| {
-            let frequent = traces.iter().zip(self.gaps.chunks(path.len())).any(|(&trace, gaps)| {
+        self.first_weights.clear();
+        while weighed <= slack
+            && let Some(trace) = traces.next()
+        {
+            self.find_gaps(corpus, path, trace, to_the_end);
+            self.first_weights.push(weight_of(trace));
+            weighed += weight_of(trace);
+        }
+        self.survivors.clear();
+        for gap in 0..path.len() {
+            let first = self.survivors.len();
+            for (&weight, gaps) in self.first_weights.iter().zip(self.gaps.chunks(path.len())) {
                 self.present.clear();
                 self.work += 2 * gaps[gap].len();
-                corpus.traces.events[gaps[gap].clone()].iter().filter(|&&kind| self.present.insert(kind)).any(|&kind| {
-                    let tally = &mut self.tallies[kind as usize];
-                    tallied.extend((*tally == 0).then_some(kind));
-                    *tally += corpus.weights[trace as usize];
-                    *tally >= min_support
-                })
+                for &kind in events[gaps[gap].clone()].iter().filter(|&&kind| self.present.insert(kind)) {
+                    self.survivors.extend((self.tallies[kind as usize] == 0).then_some(Survivor {
+                        gap,
+                        kind,
+                        missed: 0,
+                    }));
+                    self.tallies[kind as usize] += weight;
+                }
+            }
+            for survivor in &mut self.survivors[first..] {
+                survivor.missed = weighed - std::mem::take(&mut self.tallies[survivor.kind as usize]);
+            }
+        }
+        self.survivors.retain(|survivor| survivor.missed <= slack);
+
+        while !self.survivors.is_empty()
+            && let Some(trace) = traces.next()
+        {
+            self.gaps.clear();
+            self.find_gaps(corpus, path, trace, to_the_end);
+            let mut marked = usize::MAX;
+            self.survivors.retain_mut(|Survivor { gap, kind, missed }| {
+                if std::mem::replace(&mut marked, *gap) != *gap {
+                    self.present.clear();
+                    self.work += self.gaps[*gap].len();
+                    events[self.gaps[*gap].clone()].iter().for_each(|&kind| _ = self.present.insert(kind));
+                }
+                *missed += u32::from(!self.present.contains(*kind)) * weight_of(trace);
+                *missed <= slack
             });
-            tallied.drain(..).for_each(|kind| self.tallies[kind as usize] = 0);
-            frequent
-        })
+        }
+        !self.survivors.is_empty()
     }
 }

@@ -89,7 +89,7 @@ impl Trail {
     /// Whether no path that begins like this one is closed.
     #[inline]
     pub fn is_hopeless(&mut self, corpus: &Corpus, traces: impl Iterator<Item = u32>) -> bool {
-        self.target != Target::Frequent && self.closure.always_fits_another(corpus, &self.path, traces, false)
+        self.target != Target::Frequent && self.closure.fits_another(corpus, &self.path, traces, false, 0)
     }
 
     /// Reports the path if it is wanted, given its `traces` and its frequent `next` kinds. Returns which of those to try.
@@ -106,10 +106,11 @@ impl Trail {
             && match self.target {
                 Target::Closed => {
                     next.iter().all(|step| step.1 < support)
-                        && !self.closure.always_fits_another(corpus, &self.path, traces, true)
+                        && !self.closure.fits_another(corpus, &self.path, traces, true, 0)
                 }
                 Target::Maximal => {
-                    next.is_empty() && !self.closure.often_fits_another(corpus, &self.path, traces, self.min_support)
+                    next.is_empty()
+                        && !self.closure.fits_another(corpus, &self.path, traces, true, support - self.min_support)
                 }
                 Target::Frequent | Target::Generators => true,
             };

@@ -24,6 +24,9 @@ pub struct Header {
     parts: Vec<(Part, usize)>,
     /// Whether bars part the words too.
     bars: bool,
+    /// The first line up to the end of its stamp, and where in it the stamp begins. Lines that differ from this only in
+    /// their digits need no closer look.
+    model: (String, usize),
 }
 
 #[derive(Default)]
@@ -35,6 +38,13 @@ pub struct Fields<'a> {
     pub thread: &'a str,
     pub host: &'a str,
     pub message: &'a str,
+}
+
+/// As `trim_matches` for ASCII signs, without decoding characters.
+#[inline]
+fn trim(text: &str, is_sign: impl Fn(u8) -> bool) -> &str {
+    let text = &text[text.bytes().take_while(|&byte| is_sign(byte)).count()..];
+    &text[..text.len() - text.bytes().rev().take_while(|&byte| is_sign(byte)).count()]
 }
 
 pub fn is_level(word: &str) -> bool {
@@ -60,7 +70,7 @@ pub fn is_level(word: &str) -> bool {
         "verbose",
         "information",
     ];
-    let word = word.trim_matches(['[', ']', ':', ' ', '<', '>', ',']);
+    let word = trim(word, |byte| matches!(byte, b'[' | b']' | b':' | b' ' | b'<' | b'>' | b','));
     matches!(word, "V" | "D" | "I" | "W" | "E" | "F") || LEVELS.iter().any(|level| word.eq_ignore_ascii_case(level))
 }
 
@@ -100,7 +110,7 @@ impl Header {
                 depth += if text.as_bytes()[at] == b'[' { 1 } else { -1 };
                 depth == 0
             };
-            from = memchr::memchr2_iter(b'[', b']', text.as_bytes()).find(closes).unwrap_or(0);
+            from = (0..text.len()).filter(|&at| matches!(text.as_bytes()[at], b'[' | b']')).find(closes).unwrap_or(0);
             if text[from..].starts_with("][") {
                 return Some(text.split_at(from + 1));
             }
@@ -164,6 +174,12 @@ impl Header {
         });
         header.stamp = rated.max().filter(|best| best.0 > 0).map(|(_, start, end)| start.0..end);
 
+        if let Some((line, (time, rest))) =
+            lines.iter().find_map(|line| Some((line, header.after_stamp(line)?))).filter(|_| header.has_stamp())
+        {
+            let head = &line[..line.len() - rest.len()];
+            header.model = head.rfind(time).map_or_else(Default::default, |start| (head.to_owned(), start));
+        }
         let mut rests: Vec<&str> =
             lines.iter().filter_map(|line| header.after_stamp(line).map(|found| found.1)).collect();
         while let Some(next) = header.next_part(&rests).filter(|_| header.parts.len() < 10) {
@@ -213,6 +229,18 @@ impl Header {
 
     #[inline]
     fn after_stamp<'a>(&self, line: &'a str) -> Option<(&'a str, &'a str)> {
+        let (model, start) = &self.model;
+        let is_alike = |head: &str| {
+            head.bytes()
+                .zip(model.bytes())
+                .fold(true, |alike, (a, b)| alike & ((a == b) | (a.is_ascii_digit() & b.is_ascii_digit())))
+        };
+        if let Some((head, rest)) = line
+            .split_at_checked(model.len())
+            .filter(|(head, rest)| !head.is_empty() && rest.starts_with([' ', '|']) && is_alike(head))
+        {
+            return Some((head[*start..].strip_suffix(']').unwrap_or(&head[*start..]), rest));
+        }
         match &self.stamp {
             Some(words) => self
                 .words(line, words)
@@ -229,27 +257,29 @@ impl Header {
         let mut fields = Fields { time, ..Fields::default() };
         for &(part, reach) in &self.parts {
             let Some((word, passed, after)) = self.find(rest, (part, reach)) else { continue };
-            let bare = || word.trim_matches(['[', ']', '(', ')', ':', ',', ' ']);
+            let bare = trim(word, |byte| matches!(byte, b'[' | b']' | b'(' | b')' | b':' | b',' | b' '));
             match part {
-                Part::Level => (fields.level, fields.host) = (bare(), passed),
+                Part::Level => (fields.level, fields.host) = (bare, passed),
                 Part::Tag => {
-                    let tag = word.trim_end_matches([':', ']']);
-                    (fields.component, fields.pid) = tag.split_once('[').unwrap_or((tag, fields.pid));
+                    let tag = trim(word, |byte| matches!(byte, b':' | b']'));
+                    let bracket = tag.bytes().position(|byte| byte == b'[');
+                    (fields.component, fields.pid) =
+                        bracket.map_or((tag, fields.pid), |at| (&tag[..at], &tag[at + 1..]));
                     fields.host = passed;
                 }
                 Part::Dotted => fields.component = word,
                 Part::Dash if !passed.is_empty() => fields.component = passed,
                 Part::Number if fields.pid.is_empty() => fields.pid = word,
-                Part::Bracket if fields.component.is_empty() && bare().bytes().all(|byte| !byte.is_ascii_digit()) => {
+                Part::Bracket if fields.component.is_empty() && bare.bytes().all(|byte| !byte.is_ascii_digit()) => {
                     (fields.component, fields.thread) =
-                        (bare(), if fields.thread.is_empty() { bare() } else { fields.thread });
+                        (bare, if fields.thread.is_empty() { bare } else { fields.thread });
                 }
-                Part::Number | Part::Bracket if fields.thread.is_empty() => fields.thread = bare(),
+                Part::Number | Part::Bracket if fields.thread.is_empty() => fields.thread = bare,
                 Part::Number | Part::Bracket | Part::Dash => {}
             }
             rest = after;
         }
-        fields.message = rest.trim_start_matches([' ', '\t', '|']);
+        fields.message = trim(rest, |byte| matches!(byte, b' ' | b'\t' | b'|'));
         if fields.message.is_empty() {
             fields.message = if fields.component.is_empty() { "(no message)" } else { fields.component };
         }

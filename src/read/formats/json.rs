@@ -93,7 +93,8 @@ impl<'de> de::Visitor<'de> for Flatten<'_, '_> {
     }
 
     fn visit_f64<E>(self, value: f64) -> std::result::Result<(), E> {
-        self.set(&value.to_string())
+        let field = self.records.field(&**self.path);
+        if self.records.wants(field) { self.set(&value.to_string()) } else { Ok(()) }
     }
 
     fn visit_unit<E>(self) -> std::result::Result<(), E> {

@@ -9,7 +9,9 @@ use crate::read::records::{Field, Records};
 use crate::read::time::{Stamp, is_number};
 use crate::read::vocabulary::{self, is_heading};
 use csv_core::ReadRecordResult;
+use std::borrow::Cow;
 use std::collections::HashSet;
+use wide::u8x16;
 
 pub const CSV: Format = Format {
     name: "csv",
@@ -35,6 +37,7 @@ const MOST_LINES_IN_A_ROW: usize = 500;
 
 /// The cells of one row.
 pub struct Cells {
+    separator: u8,
     parser: csv_core::Reader,
     bytes: Vec<u8>,
     ends: Vec<usize>,
@@ -44,6 +47,7 @@ pub struct Cells {
 impl Cells {
     pub fn new(separator: u8) -> Self {
         Cells {
+            separator,
             parser: csv_core::ReaderBuilder::new()
                 .delimiter(separator)
                 .terminator(csv_core::Terminator::Any(b'\n'))
@@ -56,6 +60,7 @@ impl Cells {
 
     /// Takes a row without its line end. Returns false if a quote is still open.
     pub fn split(&mut self, row: &[u8]) -> bool {
+        let row = &*self.without_padding(row);
         self.bytes.resize(self.bytes.len().max(row.len() + 2), 0);
         self.ends.resize(self.ends.len().max(row.len() + 2), 0);
         self.parser.reset();
@@ -71,11 +76,17 @@ impl Cells {
 
     pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
         let starts = std::iter::once(&0).chain(&self.ends);
-        starts.zip(&self.ends[..self.count]).map(|(&start, &end)| match self.bytes[start..end].trim_ascii() {
-            // The parser takes a quote after a space for text.
-            [b'"', inner @ .., b'"'] if self.bytes[start] == b' ' => inner,
-            cell => cell,
-        })
+        starts.zip(&self.ends[..self.count]).map(|(&start, &end)| self.bytes[start..end].trim_ascii())
+    }
+
+    /// People type a space after the separator, and the parser takes a quote after a space for text.
+    fn without_padding<'a>(&self, row: &'a [u8]) -> Cow<'a, [u8]> {
+        let is_padded = |quote: usize| row[..quote].ends_with(&[self.separator, b' ']);
+        let mut padded = memchr::memchr_iter(b'"', row).step_by(2).filter(|&quote| is_padded(quote)).peekable();
+        if padded.peek().is_none() {
+            return row.into();
+        }
+        row.iter().enumerate().filter(|(at, _)| padded.next_if_eq(&(at + 1)).is_none()).map(|(_, &byte)| byte).collect()
     }
 }
 
@@ -210,6 +221,31 @@ fn row_length(input: &mut Input, cells: &mut Cells) -> Result<Option<usize>> {
     Ok(None)
 }
 
+/// Lists the separators in the first `length` bytes, sixteen at a time. Lists none, and returns false, if there is a quote.
+#[inline]
+fn find_separators(bytes: &[u8], length: usize, separator: u8, found: &mut Vec<usize>) -> bool {
+    found.clear();
+    for start in (0..length).step_by(16) {
+        let block = bytes[start..]
+            .first_chunk()
+            .copied()
+            .unwrap_or_else(|| std::array::from_fn(|at| bytes.get(start + at).copied().unwrap_or(0)));
+        let places = |byte: u8| {
+            u8x16::from_array(block).simd_eq(u8x16::splat(byte)).to_bitmask() & ((1 << (length - start).min(16)) - 1)
+        };
+        if places(b'"') != 0 {
+            found.clear();
+            return false;
+        }
+        let mut separators = places(separator);
+        while separators != 0 {
+            found.push(start + separators.trailing_zeros() as usize);
+            separators &= separators - 1;
+        }
+    }
+    true
+}
+
 fn read(input: &mut Input, records: &mut Records) -> Result<()> {
     let Some(shape) = Shape::find(&input.head()?) else {
         crate::error::fail!("this is not a table: no comma, semicolon, tab or bar parts its lines into columns.")
@@ -227,7 +263,7 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
         if length == 0 {
             break;
         }
-        let quoted = memchr::memchr(b'"', &input.ahead()[..length]).is_some();
+        let quoted = !find_separators(input.ahead(), length, shape.separator, &mut ends);
         if quoted {
             let Some(whole) = row_length(input, &mut cells)? else {
                 input
@@ -244,11 +280,11 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
         if quoted && raw.len() > length - usize::from(terminated) {
             cells.split(raw.trim_ascii_end());
         }
-        ends.clear();
         let quoted_cells: Vec<&[u8]> = if quoted { cells.iter().collect() } else { Vec::new() };
-        if !quoted {
-            ends.extend(memchr::memchr_iter(shape.separator, raw).chain([raw.len()]));
+        if !quoted && raw.len() > length - usize::from(terminated) {
+            find_separators(raw, raw.len(), shape.separator, &mut ends);
         }
+        ends.extend((!quoted).then_some(raw.len()));
         let width = ends.len() + quoted_cells.len();
         let cell = |at: usize| match ends.get(at) {
             Some(&end) => raw[at.checked_sub(1).map_or(0, |before| ends[before] + 1)..end].trim_ascii(),
@@ -280,7 +316,7 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
             }
             records.emit(place, Some(raw))?;
         }
-        input.advance(length);
+        if quoted { input.advance(length) } else { input.advance_over(length, terminated.into()) }
     }
     Ok(())
 }

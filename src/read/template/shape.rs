@@ -156,7 +156,10 @@ impl Shaper {
             after_value = is_value || word[0] == b'/';
         }
         self.shape.pop();
-        if self.shape.is_empty() { b"*" } else { &self.shape }
+        // `[request: *]` before a message is context, as the header is.
+        let context = self.shape.starts_with(b"[").then(|| self.shape.iter().position(|&byte| byte == b' ')).flatten();
+        let start = context.filter(|&space| self.shape[space - 1..].starts_with(b": *] ")).map_or(0, |space| space + 4);
+        if self.shape.is_empty() { b"*" } else { &self.shape[start..] }
     }
 
     /// Writes the word with its values masked. Returns whether it is nothing but values and punctuation.

@@ -80,8 +80,11 @@ export class Runner {
     const lane = async () => {
       while (!this.isOver && this.search.planName() === plan) {
         const tasks: number[] = [];
-        for (let task: number | undefined; queued <= batch && (task = this.search.claim(plan)) !== undefined; queued++)
+        for (; queued <= batch; queued++) {
+          const task = this.search.claim(plan);
+          if (task === undefined) break;
           tasks.push(task);
+        }
         if (queued === 0) return;
         const { found, finished } = await helper.advance(tasks);
         if (this.isOver) return;

@@ -4,7 +4,7 @@
 import { batch, signal } from "@preact/signals";
 import { Engine, Gone } from "../engine/client";
 import type { ReadSettings, Summary } from "../engine/types";
-import { describe, message } from "./message";
+import { explain, message } from "./message";
 import { stored } from "./stored";
 
 export interface Origin {
@@ -116,7 +116,7 @@ export async function openLog(origin: Origin, { isRecovered = false, keepsMessag
   } catch (error) {
     batch(() => {
       refused.value = origin.files === log.peek()?.files ? undefined : origin;
-      message.value = { text: describe(error), isError: true };
+      message.value = { text: explain(error), isError: true };
     });
     return false;
   }

@@ -4,7 +4,7 @@ import { signal } from "@preact/signals";
 import { Gone } from "../engine/client";
 import type { Listing, Query, Slot, Status } from "../engine/types";
 import { log, type OpenLog } from "./log";
-import { describe } from "./message";
+import { explain } from "./message";
 
 export interface Progress {
   /** Changes with each new search, so that nothing from the last is shown under it. */
@@ -59,7 +59,7 @@ export class SearchState {
       .search(this.slot, query, navigator.hardwareConcurrency || 1, (status) => update({ status }))
       .then(
         (status) => update({ status }),
-        (error) => error instanceof Gone || update({ error: describe(error) }),
+        (error) => error instanceof Gone || update({ error: explain(error) }),
       );
   }
 

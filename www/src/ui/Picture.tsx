@@ -40,7 +40,6 @@ export function Picture({ svg, label, onNode, step, hasZoom = true, children }: 
     });
     pinHeads();
   });
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new picture has new rows
   useLayoutEffect(() => {
     const [frame, row] = [ref.current, ref.current?.querySelector(`[data-step="${step}"]`)?.getBoundingClientRect()];
     const box = frame?.getBoundingClientRect();
@@ -80,7 +79,6 @@ export function Picture({ svg, label, onNode, step, hasZoom = true, children }: 
         onWheel={onWheel}
         onClick={choose}
         onKeyDown={(event) => ["Enter", " "].includes(event.key) && choose(event)}
-        // biome-ignore lint/security/noDangerouslySetInnerHtml: see `svg`
         dangerouslySetInnerHTML={{ __html: svg }}
       />
       {hasZoom && (

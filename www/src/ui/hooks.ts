@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Gone } from "../engine/client";
 import { log } from "../state/log";
-import { describe } from "../state/message";
+import { explain } from "../state/message";
 
 export interface Answer<T> {
   /** The last answer. It stays while the next is on its way, so nothing flickers. */
@@ -16,7 +16,6 @@ export function useAnswer<T>(question: unknown, ask: () => Promise<T> | undefine
   latest.current = ask;
   // A new log has a new worker, and ends the one that was asked.
   const key = JSON.stringify([question, log.value?.id]);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the key stands for what the latest `ask` reads
   useEffect(() => {
     let isWanted = true;
     const asked = latest.current();
@@ -24,7 +23,7 @@ export function useAnswer<T>(question: unknown, ask: () => Promise<T> | undefine
     asked?.then(
       (value) => isWanted && setAnswer({ value }),
       (error) =>
-        isWanted && !(error instanceof Gone) && setAnswer((last) => ({ value: last.value, error: describe(error) })),
+        isWanted && !(error instanceof Gone) && setAnswer((last) => ({ value: last.value, error: explain(error) })),
     );
     return () => {
       isWanted = false;

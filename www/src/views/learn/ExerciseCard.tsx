@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Exercise, Grade, Question, Verdict } from "../../engine/types";
 import { tools } from "../../state/log";
-import { describe } from "../../state/message";
+import { explain } from "../../state/message";
 import { theme } from "../../state/preferences";
 import { LinkButton, Problem, TextField } from "../../ui/controls";
 import { useAnswer } from "../../ui/hooks";
@@ -74,7 +74,7 @@ export function ExerciseCard({ exercise, modelAnswer, isSolved, onSolved }: Prop
       .grade(exercise, given)
       .then(
         (result) => ({ grade: result, error: undefined }),
-        (problem) => ({ grade: undefined, error: describe(problem) }),
+        (problem) => ({ grade: undefined, error: explain(problem) }),
       );
     setOutcome(graded);
     if (graded.grade?.right) onSolved?.();

@@ -13,7 +13,6 @@ const CELLS = { outside: "", matched: "●", ignored: "·", offending: "✗" };
 /** The trace is shown played to its end until it is stepped. */
 export function useMoment(state: Playground, trace: number, length: number) {
   const [stepped, setTime] = useState<number | undefined>(undefined);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: another trace starts at its end again
   useEffect(() => setTime(undefined), [trace, state.traces]);
   const time = Math.min(stepped ?? length + 1, length + 1);
   const moment = useAnswer([state, trace, time, theme.value], () =>

@@ -7,6 +7,8 @@ import { count } from "../../ui/words";
 
 const MOST_UNFOLDED = 50;
 
+const reveal = (line: HTMLElement | null) => line?.parentElement?.scrollTo(0, line.offsetTop - 40);
+
 interface Props {
   calls: Calls;
   trace: number;
@@ -80,7 +82,11 @@ export function Excerpt({ calls, trace, rows: given, event }: Props) {
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
       <section class="raw" aria-label="Raw lines" tabIndex={0}>
         {raw.value?.map((text, nth) => (
-          <div key={String(nth)} class={text.line === line ? "chosen" : undefined}>
+          <div
+            key={String(nth)}
+            class={text.line === line ? "chosen" : undefined}
+            ref={text.line === line ? reveal : undefined}
+          >
             <span class="line">{text.line}</span>
             <span>{text.text}</span>
           </div>

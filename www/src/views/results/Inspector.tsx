@@ -144,7 +144,6 @@ export function Inspector({ calls, subject: asked, trace, others, canEdit, above
     };
   });
   const [moved, setMoved] = useState<Position | undefined>(undefined);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: another rule has other cases
   useEffect(() => setMoved(undefined), [value]);
   const position = moved ?? value?.start;
   const step =

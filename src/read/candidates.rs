@@ -1,8 +1,7 @@
 //! Finding the trace key. A good key gathers records into traces in which each event tells what the next will be.
 
-use super::assemble::Key;
+use super::key::{Key, NUMBERED_WORD, WORD};
 use super::records::Sample;
-use super::settings::compile;
 use super::vocabulary;
 use crate::log::{Kind, NONE, Names};
 use foldhash::HashMap;
@@ -75,8 +74,6 @@ const MOST_PATTERNS: usize = 14;
 
 /// Ids within the text of records, as a name and a regular expression each: `order=7`, `instance: 9f3…`, `blk_12`.
 pub fn patterns_within<'a>(texts: impl Iterator<Item = &'a [u8]>) -> Vec<(String, String, Key)> {
-    const VALUE: &str = r"(-?\w(?:[\w.@-]*\w)?)";
-    const NUMBERED: &str = r"(-?[\w.@-]*\d(?:[\w.@-]*\w)?)";
     let is_part = |c: char| c.is_ascii_alphanumeric() || "_.@-".contains(c);
     let mut counts: BTreeMap<(&str, &str), (usize, Option<&str>, bool)> = BTreeMap::new();
     for text in texts.filter_map(|text| str::from_utf8(text).ok()) {
@@ -110,8 +107,7 @@ pub fn patterns_within<'a>(texts: impl Iterator<Item = &'a [u8]>) -> Vec<(String
         let (escaped, spacer) = (regex::escape(name), regex::escape(between));
         let pattern = match between {
             "" => format!(r"\b{escaped}[_-]*\d[\w-]*|\b{escaped}[_-][a-f]+\d[\w-]*"),
-            _ if between.starts_with('=') => format!(r"\b{escaped}{spacer}{VALUE}"),
-            _ => format!(r"\b{escaped}{spacer}{NUMBERED}"),
+            _ => format!(r"\b{escaped}{spacer}{}", if between.starts_with('=') { WORD } else { NUMBERED_WORD }),
         };
         (name.to_owned(), pattern)
     };
@@ -122,7 +118,5 @@ pub fn patterns_within<'a>(texts: impl Iterator<Item = &'a [u8]>) -> Vec<(String
         .take(MOST_PATTERNS)
         .map(|(form, _)| write(form))
         .chain(anywhere.map(|(name, pattern)| (name.into(), pattern.into())));
-    patterns
-        .filter_map(|(name, pattern)| Some((name, pattern.clone(), Key::pattern(compile(&pattern).ok()?))))
-        .collect()
+    patterns.filter_map(|(name, pattern)| Some((name, pattern.clone(), Key::pattern(&pattern).ok()?))).collect()
 }

@@ -1,0 +1,22 @@
+//! Any bytes as a log: read as detected and as each format, then mined and reported.
+
+#![no_main]
+
+use std::rc::Rc;
+use tracelore::{Listing, Memory, Query, ReadSettings, Source, Workspace};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let formats = tracelore::view::format_names();
+    let forced = formats.get(bytes.len() % (2 * formats.len())).cloned();
+    let trace_by = bytes.len().is_multiple_of(7).then(|| "resource".to_owned());
+    let source: Rc<dyn Source> = Rc::new(Memory::new("log", bytes));
+    let settings = ReadSettings { format: forced, trace_by, ..ReadSettings::default() };
+    if let Ok(workspace) = Workspace::open(&[source], &settings, &|_| {}) {
+        workspace.preview(3).unwrap();
+        if workspace.summary().events < 40 {
+            let mut search = workspace.search(&Query::default(), 1).unwrap();
+            search.finish(|_| Ok(())).unwrap();
+            search.report(&Listing::default(), true).unwrap();
+        }
+    }
+});

@@ -1,0 +1,48 @@
+import { existsSync, readFileSync } from "node:fs";
+import { test as base, expect } from "@playwright/test";
+import { serve } from "../../benches/browser.mjs";
+
+/** Every test gets the built page under a sub-path, and fails on any uncaught error or breach of the content policy. */
+export const test = base.extend({
+  site: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const { url, close } = await serve();
+      await use(url);
+      close();
+    },
+    { scope: "worker" },
+  ],
+  page: async ({ page }, use) => {
+    const problems = [];
+    page.on("pageerror", (error) => problems.push(error.message));
+    page.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && problems.push(message.text()));
+    await use(page);
+    expect(problems).toEqual([]);
+  },
+});
+
+export const LOCKS = `${"lock fopen fputs fclose unlock\n".repeat(30)}lock fopen fputs unlock\n${"lock fopen fputs fclose unlock\n".repeat(29)}`;
+
+export const file = (name, text) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+export const chart = (page) => page.getByRole("region", { name: "Chart", exact: true });
+export const choose = (page, ...files) => page.locator("input[type=file]").first().setInputFiles(files);
+
+/** Opens the page, and then a log in it. */
+export async function open(page, site, text, name = "test.log") {
+  await page.goto(site);
+  await choose(page, file(name, text));
+  await expect(page.getByRole("region", { name: "The log" })).toContainText(new RegExp(`^${name}`));
+}
+
+/** The text of the file that `act` saves. */
+export async function saved(page, act) {
+  const [download] = await Promise.all([page.waitForEvent("download"), act()]);
+  return readFileSync(await download.path());
+}
+
+export function shared(path) {
+  const isThere = existsSync(`../shared/${path}`);
+  test.skip(!isThere && !process.env.TRACELORE_REQUIRE_SHARED, "It needs ../shared.");
+  return `../shared/${path}`;
+}
