@@ -153,12 +153,18 @@ pub fn audit(out: &mut Out, audit: &Audit) -> Result<()> {
         .rules
         .iter()
         .filter(|rule| rule.saved.note_only && rule.support < rule.premise_support)
+        .filter(|rule| {
+            (rule.saved.support, rule.saved.premise_support) != (Some(rule.support), Some(rule.premise_support))
+        })
         .take(MOST_FINDINGS)
     {
         out.line(format!("note: {}: {}", shorten(&rule.saved.rule.to_string(), 200), then_and_now(rule)))?;
     }
     let checked = format!("{} against {}", count(audit.traces, "trace"), count(audit.rules.len(), "rule"));
     out.line(match audit.failed_traces {
+        0 if audit.rules.is_empty() => {
+            "The file has no rules, so only the kinds of event were checked. All are known.".to_owned()
+        }
         0 => format!("Passed: checked {checked}."),
         failed => {
             format!("Failed: {} in {}. Checked {checked}.", count(failing.len(), "fault"), count(failed, "trace"))

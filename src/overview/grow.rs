@@ -20,7 +20,7 @@ pub fn sample(subject: &Subject, instances: &[Instance], most: u64) -> Vec<(Inst
         return weighted.collect();
     }
     let total: u64 = weighted.clone().map(|(_, weight)| u64::from(weight)).sum();
-    let mut points = (0..most).map(|nth| (nth * total + (nth * 40_503 % 65_536 * total >> 16)) / most).peekable();
+    let mut points = (0..most).map(|nth| (nth * total + ((nth * 40_503 % 65_536 * total) >> 16)) / most).peekable();
     let mut passed = 0;
     let hits = weighted.map(|(instance, weight)| {
         passed += u64::from(weight);

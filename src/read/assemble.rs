@@ -170,21 +170,20 @@ impl Assembler {
     #[inline]
     fn kind(&mut self, record: &Record) -> Option<Kind> {
         let [joined, name] = &mut self.scratch;
+        let without_query = |value| if self.roles.web { before_query(value) } else { value };
         let mut label = match self.roles.event[..] {
             // In a structured log the other fields may be all that a record has to say.
-            [field] => record.get(field).or(self.roles.templates.then_some(b"(no message)"))?,
+            [field] => record.get(field).map(without_query).or(self.roles.templates.then_some(b"(no message)"))?,
             _ => {
                 joined.clear();
                 for value in self.roles.event.iter().filter_map(|&field| record.get(field)) {
-                    joined.extend_from_slice(value);
+                    joined.extend_from_slice(without_query(value));
                     joined.push(b' ');
                 }
                 joined.split_last()?.1
             }
         };
-        if self.roles.web {
-            label = &label[..memchr::memchr2(b'?', b'#', label).unwrap_or(label.len()).max(1)];
-        }
+
         if self.roles.templates {
             label = self.shaper.shape(label);
         }
@@ -224,12 +223,18 @@ impl Assembler {
         }
         let mut key_of_trace: Vec<u32> = (0..keys.len() as u32).collect();
         if times.len() > 0 {
-            let ties = order_by_time(&mut records, &times);
+            let is_reversed = is_newest_first(&records, &times);
+            let ties = order_by_time(&mut records, &times, is_reversed);
             let neighbours = (records.events.len() - records.len()) as u64;
             if ties * 20 > neighbours {
                 account.notice(format!(
-                    "{} of neighbouring events have the same time. They keep their order in the file.",
-                    percent(ties, neighbours)
+                    "{} of neighbouring events have the same time. {}",
+                    percent(ties, neighbours),
+                    if is_reversed {
+                        "The file has the newest first, so they are taken from the bottom up."
+                    } else {
+                        "They keep their order in the file."
+                    }
                 ));
             }
             if self.roles.visits {
@@ -246,13 +251,31 @@ impl Assembler {
     }
 }
 
+fn before_query(path: &[u8]) -> &[u8] {
+    &path[..memchr::memchr2(b'?', b'#', path).map_or(path.len(), |at| at.max(1))]
+}
+
+/// Whether time runs backwards in the file, as in many exports.
+fn is_newest_first(records: &Sequences, times: &Blocks<i64>) -> bool {
+    let (mut forward, mut backward) = (0, 0);
+    for pair in records.iter().flat_map(|trace| trace.windows(2)).take(100_000) {
+        let (first, second) = (times.get(pair[0] as usize), times.get(pair[1] as usize));
+        forward += usize::from(first != NO_TIME && first < second);
+        backward += usize::from(second != NO_TIME && second < first);
+    }
+    backward > 9 * forward + 2
+}
+
 /// Sorts each trace's records, stably. Returns how many neighbours have the same time.
-fn order_by_time(records: &mut Sequences, times: &Blocks<i64>) -> u64 {
+fn order_by_time(records: &mut Sequences, times: &Blocks<i64>, is_reversed: bool) -> u64 {
     let time = |record: &u32| times.get(*record as usize);
     let mut ties = 0;
     for trace in 0..records.len() {
         let range = records.range(trace);
         let trace = &mut records.events[range];
+        if is_reversed {
+            trace.reverse();
+        }
         if !trace.is_sorted_by_key(time) {
             let mut latest = NO_TIME;
             trace.sort_by_cached_key(|record| {

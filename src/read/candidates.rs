@@ -86,11 +86,17 @@ pub fn patterns_within<'a>(texts: impl Iterator<Item = &'a [u8]>) -> Vec<(String
             let numbered = word.contains(|c: char| c.is_ascii_digit());
             let named = name.len() > 1
                 && name.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-.".contains(&byte))
-                && name.starts_with(char::is_alphabetic);
+                && name.starts_with(char::is_alphabetic)
+// `order.go:14` is a place in the source.
+&& !(between == ":" && name.contains('.'));
             let own_name = letters > 1 && numbered && !word[..letters].bytes().all(|byte| byte.is_ascii_hexdigit());
             let by_name = named
                 && (between.starts_with('=')
-                    || (numbered && matches!(between, " " | ": " | ":" | " #" | " = " | " '" | " \"")));
+                    || (numbered
+                        && matches!(
+                            between,
+                            " " | ": " | ":" | " #" | " = " | " '" | " \"" | "\": " | "\":" | "\": \"" | "\":\""
+                        )));
             for form in
                 [by_name.then_some((name, between)), own_name.then_some((&word[..letters], ""))].into_iter().flatten()
             {

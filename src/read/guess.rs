@@ -144,7 +144,9 @@ impl<'a> Guesser<'a> {
         })?;
 
         let named = |vocabulary| matches!(event[..], [field] if rank(vocabulary, self.fields.text(field)).is_some());
-        let client = self.by_name(names::CLIENT, |_| true).filter(|_| named(names::PATH));
+        let client = self
+            .by_name(names::CLIENT, |_| true)
+            .filter(|_| event.iter().any(|&field| rank(names::PATH, self.fields.text(field)).is_some()));
         let templates = settings.templates.unwrap_or_else(|| {
             named(names::MESSAGE) && self.column(event[0]).share(|value| value.contains(&b' ')) > 0.2
         });

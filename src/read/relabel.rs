@@ -25,7 +25,8 @@ const ASSET_ENDINGS: &[&str] = &[
     "webp", "woff", "woff2", "xbm",
 ];
 
-fn is_asset(path: &str) -> bool {
+fn is_asset(label: &str) -> bool {
+    let path = label.split(' ').find(|word| word.starts_with('/')).unwrap_or(label);
     path == "/robots.txt"
         || path
             .rsplit_once('.')

@@ -16,6 +16,7 @@ pub const EVENT: &[&str] = &[
     "task",
     "taskname",
     "step",
+    "vorgang",
     "aktivität",
     "aktivitaet",
     "activité",
@@ -41,6 +42,8 @@ pub const EVENT: &[&str] = &[
     "body",
     "mt",
     "m",
+    "stage",
+    "phase",
     "status",
     "state",
     "name",
@@ -70,6 +73,7 @@ pub const TIME: &[&str] = &[
     "completetimestamp",
     "endtime",
     "createdat",
+    "when",
     "t",
 ];
 /// Names that say outright that a field is the trace key.

@@ -3,11 +3,14 @@
 use crate::chart::{Chart, Theme, escape};
 use crate::words::visible;
 
+/// Where a rule is broken, and the raw lines there if they were asked for.
+type Example = (String, Vec<String>);
+
 pub(crate) struct ReportSection {
     pub chart: Chart,
     pub is_hint: bool,
-    /// Each way in which the rule is broken, with examples: where, and the raw lines if they were asked for.
-    pub faults: Vec<(String, Vec<(String, Vec<String>)>)>,
+    /// Each way in which the rule is broken.
+    pub faults: Vec<(String, Vec<Example>)>,
 }
 
 pub(crate) struct Report {

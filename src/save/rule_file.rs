@@ -43,7 +43,9 @@ crate::shared_types! {
         pub reading: ReadSettings,
         /// How many traces it had.
         pub traces: usize,
-        /// The rules shown.
+        /// How many of its lines in a hundred were skipped.
+ pub skipped_percent: u64,
+ /// The rules shown.
         pub rules: Vec<SavedRule>,
         /// Further rules that (almost) always held.
         pub guards: Vec<SavedRule>,

@@ -2,7 +2,7 @@
 
 use super::Workspace;
 use crate::check::{Checker, Spot, Violation};
-use crate::error::Result;
+use crate::error::{Result, fail};
 use crate::log::Kind;
 use crate::overview::is_rare;
 use crate::pattern::Rule;
@@ -76,11 +76,19 @@ crate::shared_types! {
 
 /// Beyond this, further rules add nothing to the picture of one trace.
 const MOST_RULES_PER_TRACE: usize = 12;
+const MOST_FURTHER_SKIPPED_PERCENT: u64 = 25;
 
 impl Workspace {
     /// Holds the log against saved or typed rules.
     pub fn check(&self, file: &RuleFile) -> Result<Audit> {
         let (log, subject) = (self.log(), self.subject());
+        let skipped = self.skipped_percent();
+        if !file.kinds.is_empty() && skipped > file.skipped_percent + MOST_FURTHER_SKIPPED_PERCENT {
+            fail!(
+                "{skipped}% of this log's lines were skipped, against {}% of the first log's, so a check would miss too much. Has the format or the trace key changed?",
+                file.skipped_percent
+            );
+        }
         let mut findings = self.strangers(file);
         let (mut checker, mut rules) = (Checker::new(subject), Vec::new());
         // By merged trace: the faults reported, and how many rules reported them.
@@ -133,6 +141,12 @@ impl Workspace {
         findings.sort_by_key(|finding| (finding.trace, !finding.fails, finding.event));
         let failed_traces = findings.chunk_by(|a, b| a.trace == b.trace).filter(|trace| trace[0].fails).count();
         Ok(Audit { traces: log.traces.len(), failed_traces, rules, findings })
+    }
+
+    pub(super) fn skipped_percent(&self) -> u64 {
+        let summary = self.summary();
+        let skipped = summary.account.iter().filter(|entry| entry.fate == crate::read::Fate::Skipped);
+        skipped.map(|entry| entry.count).sum::<u64>() * 100 / summary.lines.max(1)
     }
 
     fn finding(&self, spot: Spot, position: u32, kind: FindingKind, what: String) -> Finding {

@@ -395,6 +395,7 @@ impl Search {
         Ok(RuleFile {
             reading: self.workspace.summary().settings.clone(),
             traces: log.traces.len(),
+            skipped_percent: self.workspace.skipped_percent(),
             rules,
             guards: guarding,
             kinds: kinds.collect(),

@@ -109,3 +109,28 @@ fn another_log_keeps_the_templates_of_the_first() {
         0
     );
 }
+
+#[test]
+fn a_longer_name_passes_and_a_log_that_is_half_skipped_is_refused() {
+    let lines = |key: &str, users: &[&str]| -> String {
+        let line = |nth: usize| {
+            let step = ["received", "shipped"][nth % 2];
+            format!(
+                "2026-01-01 10:00:00 INFO {key}={} was {step} for user {}\n",
+                100 + nth / 2,
+                users[nth / 2 % users.len()]
+            )
+        };
+        (0..40).map(line).collect()
+    };
+    let first = lines("order", &["ann", "bob", "cy", "di"]);
+    let rules =
+        finished(&Workspace::from_text(&first).unwrap(), &Query::default()).rule_file(&Listing::default()).unwrap();
+    let check = |text: String| {
+        let other = [std::rc::Rc::new(tracelore::Memory::new("other", text)) as _];
+        Workspace::open_like(&rules, &other, &Default::default(), &|_| {}).unwrap().check(&rules)
+    };
+    assert_eq!(check(lines("order", &["Mary Ann"])).unwrap().failed_traces, 0);
+    let refusal = check(first + &lines("purchase", &["ann"])).err().unwrap().to_string();
+    assert!(refusal.starts_with("50% of this log's lines were skipped"), "{refusal}");
+}

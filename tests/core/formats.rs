@@ -245,3 +245,50 @@ proptest::proptest! {
         proptest::prop_assert_eq!(order(""), order("Mon "));
     }
 }
+
+/// Twelve orders, each with a line for every step.
+fn orders(line: impl Fn(usize, usize, &str) -> String) -> Vec<String> {
+    let steps = ["Order received", "Stock reserved", "Order shipped"];
+    (0..36).map(|nth| line(nth, 11000 + nth / 3, steps[nth % 3]) + "\n").collect()
+}
+
+#[track_caller]
+fn has_twelve_orders(text: &str) {
+    let traces = traces(&Workspace::from_text(text).unwrap());
+    let steps = |trace: &str| ["received", "reserved", "shipped"].map(|step| trace.find(step).unwrap());
+    assert_eq!(traces.split(" | ").filter(|trace| steps(trace).is_sorted()).count(), 12, "{traces}");
+}
+
+#[test]
+fn loggers_and_spreadsheets_as_they_come() {
+    has_twelve_orders(&orders(|_, id, step| format!("INFO:shop.orders:{step} order_id={id}")).concat());
+    let zap = |nth, id, step: &str| {
+        format!("2026-03-04T10:00:{nth:02}Z\tINFO\tshop/order.go:14\t{step}\t{{\"order_id\": {id}, \"ms\": {nth}}}")
+    };
+    has_twelve_orders(&orders(zap).concat());
+    let docker = |_, id, step: &str| format!(r#"{{"log":"{{\"msg\":\"{step}\",\"order_id\":{id}}}\n"}}"#);
+    has_twelve_orders(&orders(docker).concat());
+    let sheet = orders(|nth, id, step| format!("46085.4{nth:02},{id},{},{step}", ["al", "bo"][id % 2]));
+    has_twelve_orders(&format!("When,Ticket No.,Name,Stage\n{}", sheet.concat()));
+}
+
+#[test]
+fn a_file_with_the_newest_first_has_its_ties_reversed_too() {
+    let mut rows = orders(|nth, id, step| format!("{id},{step},2026-03-04 10:00:{:02}", nth / 2));
+    rows.reverse();
+    has_twelve_orders(&format!("case,activity,time\n{}", rows.concat()));
+}
+
+#[test]
+fn routes_keep_their_words_and_their_assets_stay_hidden() {
+    let request = |path| format!("1.2.3.4 - - [04/Mar/2026:10:00:00 +0000] \"GET {path} HTTP/1.1\" 200 1\n");
+    let log = ["/v2/product/7?a=1", "/a.css", "/orders/9f8e7d6c-1/pay", "/verify"].map(request).concat();
+    let workspace = open(log, &with(r#"{"event":"method+path","templates":true}"#)).unwrap();
+    assert_eq!(traces(&workspace), "GET /v2/product/*, GET /orders/*/pay, GET /verify");
+}
+
+#[test]
+fn ltrace_follows_descriptors_as_well_as_handles() {
+    let log = "open(\"a\", 0, 00) = 3\nwrite(1, \"abc\", 3) = 3\nread(3, \"x\", 1) = 1\nclose(3) = 0\n";
+    assert_eq!(traces(&open(log, &with(r#"{"format":"ltrace","traceBy":"resource"}"#)).unwrap()), "open, read, close");
+}

@@ -77,6 +77,13 @@ impl<'de> de::Visitor<'de> for Flatten<'_, '_> {
     }
 
     fn visit_str<E>(self, value: &str) -> std::result::Result<(), E> {
+        // Docker keeps each line that a container wrote as the text of `log`.
+        if self.path == "log" && value.starts_with('{') && serde_json::from_str::<IgnoredAny>(value).is_ok() {
+            let inner = Flatten { records: self.records, path: &mut String::new() };
+            if inner.deserialize(&mut serde_json::Deserializer::from_str(value)).is_ok() {
+                return Ok(());
+            }
+        }
         self.set(value)
     }
 

@@ -48,12 +48,16 @@ fn without_colours(text: &str) -> Cow<'_, str> {
 fn detect(head: &str) -> bool {
     let reads_like_prose = |line: &str| {
         let words = || line.split_ascii_whitespace();
-        let has_level =
-            words().take(2).any(|word| word.len() > 3 && !word.contains(char::is_lowercase) && is_level(word));
+        let has_level = words()
+            .flat_map(|word| word.split(':'))
+            .take(2)
+            .any(|word| word.len() > 3 && !word.contains(char::is_lowercase) && is_level(word));
         let has_values = words().any(|word| is_number(word.as_bytes()) || word.contains('=') || word.ends_with(':'));
         let has_words =
             words().filter(|word| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_alphabetic())).count() >= 2;
-        has_words && (has_level || has_values) || line.starts_with('[') && line.contains("] ")
+        has_level && line.split_once(':').is_some_and(|(level, _)| is_level(level))
+            || has_words && (has_level || has_values)
+            || line.starts_with('[') && line.contains("] ")
     };
     let head = without_colours(head);
     Header::learn(&head).has_stamp()

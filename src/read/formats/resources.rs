@@ -50,6 +50,27 @@ const TAKES_NO_DESCRIPTOR: &[&str] = &[
     "waitpid",
 ];
 
+/// Library calls whose first argument is a descriptor.
+const TAKES_A_DESCRIPTOR: &[&str] = &[
+    "bind",
+    "close",
+    "connect",
+    "fcntl",
+    "fdopen",
+    "fstat",
+    "fsync",
+    "ftruncate",
+    "ioctl",
+    "listen",
+    "lseek",
+    "pread",
+    "pwrite",
+    "read",
+    "recv",
+    "send",
+    "write",
+];
+
 #[derive(Default)]
 pub struct Resources {
     handles: bool,
@@ -95,8 +116,10 @@ impl Resources {
             self.tables += 1;
             self.offered = Some(if arguments.contains("CLONE_FILES") { table } else { self.tables });
         }
+        let name = if self.handles { name.trim_end_matches("64") } else { name };
         let closes = if self.handles {
-            ["close", "free", "destroy", "release", "unref", "realloc"].iter().any(|word| name.contains(word))
+            name == "fdopen"
+                || ["close", "free", "destroy", "release", "unref", "realloc"].iter().any(|word| name.contains(word))
         } else {
             name == "close"
         };
@@ -104,7 +127,10 @@ impl Resources {
         let candidates: Vec<&str> = match name {
             // Without a prototype, ltrace shows whatever four registers hold, so only a closing call is held to its first.
             _ if self.handles && self.opens_a_handle(name) && !closes => vec![],
-            _ if self.handles => arguments.take(if closes { 1 } else { 4 }).collect(),
+            _ if self.handles && TAKES_A_DESCRIPTOR.contains(&name) => arguments.take(1).collect(),
+            _ if self.handles => {
+                arguments.take(if closes { 1 } else { 4 }).filter(|value| value.starts_with("0x")).collect()
+            }
             "mmap" | "mmap2" => arguments.nth(4).into_iter().collect(),
             _ if TAKES_NO_DESCRIPTOR.contains(&name) || OPENS.contains(&name) => vec![],
             _ => arguments.take(1).collect(),
@@ -117,9 +143,14 @@ impl Resources {
             .collect()
     }
 
-    /// The resources that were opened and never closed, in the order of opening.
+    /// The resources that were opened and never closed, in the order of opening. The standard streams may stay open.
     pub fn leaks(&self) -> Vec<&str> {
-        let mut leaks: Vec<&(usize, String)> = self.live.values().collect();
+        let mut leaks: Vec<&(usize, String)> = self
+            .live
+            .iter()
+            .filter(|((_, number), _)| !matches!(number.as_str(), "0" | "1" | "2"))
+            .map(|live| live.1)
+            .collect();
         leaks.sort();
         leaks.into_iter().map(|leak| leak.1.as_str()).collect()
     }
@@ -135,7 +166,12 @@ impl Resources {
         let numbers: Vec<&str> = match name {
             _ if !succeeded => vec![],
             _ if self.handles => {
-                (self.opens_a_handle(name) && result.starts_with("0x")).then_some(result).into_iter().collect()
+                let opens = if result.starts_with("0x") {
+                    self.opens_a_handle(name)
+                } else {
+                    OPENS.contains(&name.trim_end_matches("64"))
+                };
+                opens.then_some(result).into_iter().collect()
             }
             _ if OPENS.contains(&name) || (name.starts_with("fcntl") && arguments.contains("F_DUPFD")) => vec![result],
             _ if OPENS_TWO.contains(&name) => arguments
@@ -153,7 +189,8 @@ impl Resources {
         let path = arguments.split('"').nth(1).map_or(String::new(), |path| format!(" {path}"));
         let open = |number: &str| {
             self.opened += 1;
-            let name = format!("{}{number}{path} (#{})", if self.handles { "" } else { "fd " }, self.opened);
+            let name =
+                format!("{}{number}{path} (#{})", if number.starts_with("0x") { "" } else { "fd " }, self.opened);
             self.live.insert((table, number.to_owned()), (self.opened, name.clone()));
             name
         };

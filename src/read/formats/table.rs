@@ -1,6 +1,6 @@
 //! CSV and TSV, as people save them: any usual separator, titles above the header, or no header at all.
 
-use super::{Format, Layout};
+use super::{Format, Layout, share_of_lines};
 use crate::error::Result;
 use crate::log::NONE;
 use crate::read::account::Fate;
@@ -16,7 +16,7 @@ use wide::u8x16;
 pub const CSV: Format = Format {
     name: "csv",
     title: "a table (CSV)",
-    detect: |head| Shape::find(head).is_some_and(|shape| shape.is_convincing),
+    detect: |head| Shape::find(head).is_some_and(|shape| shape.is_table(head)),
     read,
     layout: Layout::Free,
     actions: true,
@@ -27,7 +27,7 @@ pub const TSV: Format = Format {
     name: "tsv",
     title: "a table (TSV)",
     detect: |head| {
-        head.contains('\t') && Shape::find(head).is_some_and(|shape| shape.is_convincing && shape.separator == b'\t')
+        head.contains('\t') && Shape::find(head).is_some_and(|shape| shape.is_table(head) && shape.separator == b'\t')
     },
     ..CSV
 };
@@ -101,6 +101,11 @@ struct Shape {
 }
 
 impl Shape {
+    /// Console loggers such as Zap part a line with tabs too, and end it with its values as JSON.
+    fn is_table(&self, head: &str) -> bool {
+        self.is_convincing && (self.header.is_some() || share_of_lines(head, |line| line.contains("\t{\"")) < 0.5)
+    }
+
     fn find(head: &str) -> Option<Shape> {
         [b'|', b';', b',', b'\t']
             .into_iter()

@@ -1,6 +1,7 @@
 //! Merging shapes that differ only in values. Shapes of one length are split, top down, at every word that could be what
 //! a rule is about; a group whose remaining differences all look like values is one template.
 
+use super::shape::is_route;
 use foldhash::HashMap;
 
 /// A word with the space or sign that follows it, so that `user=alice` has its value as a word of its own.
@@ -52,9 +53,9 @@ fn judge(variants: &[&str], before: Option<&str>) -> Verdict {
     let masked = variants.iter().any(|word| core(word) == "*");
     let numbered = variants.iter().filter(|word| word.contains(|c: char| c.is_ascii_digit())).count();
     let key = before.filter(|word| word.ends_with('=') || word.ends_with(": ")).map(str::to_ascii_lowercase);
-    let is_route = before.is_some_and(|word| ["GET", "POST", "PUT", "DELETE", "PATCH"].contains(&core(word)));
+    let follows_method = before.is_some_and(|word| ["GET", "POST", "PUT", "DELETE", "PATCH"].contains(&core(word)));
     let tells_state = ["action", "event", "op=", "outcome", "result", "state", "status", "success", "type"];
-    if outcomes * 3 > variants.len() || (is_route && !masked && variants.len() <= 30) {
+    if outcomes * 3 > variants.len() || (follows_method && !masked && variants.len() <= 30) {
         Verdict::Wording
     } else if names == variants.len() || (masked && (key.is_some() || names * 2 >= variants.len())) {
         Verdict::Value
@@ -130,7 +131,7 @@ fn examine(shapes: &[Vec<&str>], group: &[usize]) -> Result<String, usize> {
 
 /// The template of each shape. A shape that fits one of the `known` templates gets that one.
 pub fn label(shapes: &[&str], known: &[&str]) -> Vec<String> {
-    let shapes: Vec<Vec<&str>> = shapes.iter().map(|shape| words(shape)).collect();
+    let (texts, shapes): (_, Vec<Vec<&str>>) = (shapes, shapes.iter().map(|shape| words(shape)).collect());
     let mut known_by_length: HashMap<usize, Vec<Vec<&str>>> = HashMap::default();
     known
         .iter()
@@ -144,8 +145,17 @@ pub fn label(shapes: &[&str], known: &[&str]) -> Vec<String> {
         let fits = |template: &&Vec<&str>| {
             template.iter().zip(words).all(|(known, word)| known == word || (is_mask(known) && !is_outcome(word)))
         };
-        let candidates = known_by_length.get(&words.len()).into_iter().flatten().filter(fits);
-        match candidates.min_by_key(|template| template.iter().copied().filter(is_mask).count()) {
+        // A value at the end may be a name of several words.
+        let is_in_name = |word: &&&str| word.starts_with(char::is_uppercase) && !is_outcome(word);
+        let spare = words.iter().rev().take(4).take_while(is_in_name).count().saturating_sub(1);
+        let fitting = (0..=spare).find_map(|spare| {
+            let candidates = known_by_length.get(&(words.len() - spare)).into_iter().flatten().filter(fits);
+            candidates
+                .filter(|template| spare == 0 || template.len() > 2 && template.last().is_some_and(is_mask))
+                .min_by_key(|template| template.iter().copied().filter(is_mask).count())
+        });
+        match fitting {
+            _ if is_route(texts[shape].as_bytes()) => labels[shape] = texts[shape].to_owned(),
             Some(template) => labels[shape] = template.concat(),
             None => unknown.push(shape),
         }

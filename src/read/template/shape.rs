@@ -106,6 +106,14 @@ fn aside_of_values(text: &[u8]) -> Option<usize> {
         .then_some(inside.len() + 2)
 }
 
+/// A web request and nothing else: `/cart/12`, or `GET /cart/12`.
+#[inline]
+pub fn is_route(message: &[u8]) -> bool {
+    let method = message.iter().take_while(|byte| byte.is_ascii_uppercase()).count();
+    let path = if method > 0 { message[method..].strip_prefix(b" ").unwrap_or(b"") } else { message };
+    path.starts_with(b"/") && !path.contains(&b' ')
+}
+
 #[derive(Default)]
 pub struct Shaper {
     shape: Vec<u8>,
@@ -114,6 +122,9 @@ pub struct Shaper {
 impl Shaper {
     pub fn shape(&mut self, message: &[u8]) -> &[u8] {
         self.shape.clear();
+        if is_route(message) {
+            return self.mask_route(message);
+        }
         let (mut at, mut words, mut after_value) = (0, 0, false);
         while at < message.len() && words < MOST_WORDS {
             if let Some(length) = aside_of_values(&message[at..]) {
@@ -160,6 +171,20 @@ impl Shaper {
         let context = self.shape.starts_with(b"[").then(|| self.shape.iter().position(|&byte| byte == b' ')).flatten();
         let start = context.filter(|&space| self.shape[space - 1..].starts_with(b": *] ")).map_or(0, |space| space + 4);
         if self.shape.is_empty() { b"*" } else { &self.shape[start..] }
+    }
+
+    /// Only the steps of the path that are ids are masked, and the query is dropped.
+    fn mask_route(&mut self, route: &[u8]) -> &[u8] {
+        for step in route.split(|&byte| byte == b'?').take(1).flat_map(|path| path.split(|&byte| byte == b'/')) {
+            let digits = step.iter().filter(|byte| byte.is_ascii_digit()).count();
+            let is_id = digits > 2
+                || (digits > 0 && digits == step.len())
+                || (digits > 0 && step.len() > 7 && step.iter().all(u8::is_ascii_hexdigit));
+            self.shape.extend_from_slice(if is_id { b"*" } else { step });
+            self.shape.push(b'/');
+        }
+        self.shape.pop();
+        &self.shape
     }
 
     /// Writes the word with its values masked. Returns whether it is nothing but values and punctuation.

@@ -155,6 +155,11 @@ interface TextProps {
 
 export function TextField({ label, value, onInput, onCommit, placeholder, rows, isCode, isBare }: TextProps) {
   const [id, [draft, setDraft]] = [useId(), useState<string | undefined>(undefined)];
+  // Firefox sends no `change` for a field that was redrawn while it was typed in, so Enter and leaving commit instead.
+  const commit = ({ currentTarget }: { currentTarget: { value: string } }) => {
+    if (currentTarget.value !== value) onCommit?.(currentTarget.value);
+    setDraft(undefined);
+  };
   const shared = {
     id,
     value: draft ?? value,
@@ -163,17 +168,18 @@ export function TextField({ label, value, onInput, onCommit, placeholder, rows, 
     spellcheck: !isCode,
     readOnly: !onInput && !onCommit,
     onInput: ({ currentTarget }: { currentTarget: { value: string } }) => (onInput ?? setDraft)(currentTarget.value),
-    onChange: ({ currentTarget }: { currentTarget: { value: string } }) => {
-      onCommit?.(currentTarget.value);
-      setDraft(undefined);
-    },
+    onBlur: commit,
   };
   return (
     <div class="field">
       <label for={id} class={isBare ? "unseen" : undefined}>
         {label}
       </label>
-      {rows ? <textarea rows={rows} {...shared} /> : <input type="text" {...shared} />}
+      {rows ? (
+        <textarea rows={rows} {...shared} />
+      ) : (
+        <input type="text" {...shared} onKeyDown={(event) => event.key === "Enter" && commit(event)} />
+      )}
     </div>
   );
 }
