@@ -212,6 +212,7 @@ pub(crate) fn read(
 
     notices.extend(guess.notices.into_iter().chain(records.account.notices));
     notices.extend(too_short(&log, &guess.keys));
+    notices.extend(relabel::near_twins(&log.names).filter(|_| log.actions));
     let total = |fate| account.iter().filter(|entry| entry.fate == fate).map(|entry| entry.count).sum();
     let summary = Summary {
         format: format.name.to_owned(),

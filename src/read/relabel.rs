@@ -6,7 +6,8 @@ use super::settings::{ReadSettings, compile};
 use super::template;
 use crate::error::Result;
 use crate::log::{EventName, Kind, Log, NONE, Names, Places};
-use std::collections::HashSet;
+use crate::words::shorten;
+use std::collections::{HashMap, HashSet};
 
 crate::shared_types! {
     /// A kind of event as it was read, before any hiding or renaming.
@@ -126,6 +127,19 @@ impl Relabel<'_> {
         let read_of_raw = (0..raw.len()).map(name_of).collect();
         (names, read_of_raw)
     }
+}
+
+/// A notice of two kinds that are probably one, typed in two ways. Only the user can tell.
+pub fn near_twins(names: &Names) -> Option<String> {
+    let mut by_spelling = HashMap::new();
+    names.iter().take(10_000).find_map(|name| {
+        let twin = by_spelling.insert(name.trim_end_matches('.').to_lowercase(), name)?;
+        Some(format!(
+            "“{}” and “{}” differ only in letter case or a full stop, and count as two kinds. Merge them with --rename.",
+            shorten(twin, 80),
+            shorten(name, 80)
+        ))
+    })
 }
 
 /// The fields that kinds are split by, in the order in which raw kinds carry their values.

@@ -292,3 +292,9 @@ fn ltrace_follows_descriptors_as_well_as_handles() {
     let log = "open(\"a\", 0, 00) = 3\nwrite(1, \"abc\", 3) = 3\nread(3, \"x\", 1) = 1\nclose(3) = 0\n";
     assert_eq!(traces(&open(log, &with(r#"{"format":"ltrace","traceBy":"resource"}"#)).unwrap()), "open, read, close");
 }
+
+#[test]
+fn kinds_typed_in_two_ways_are_named() {
+    let workspace = reads("case,activity\n1,Pay\n1,ship\n2,pay.\n2,ship\n", "csv", "Pay, ship | pay., ship");
+    assert!(workspace.summary().notices.iter().any(|notice| notice.starts_with("“Pay” and “pay.” differ only")));
+}

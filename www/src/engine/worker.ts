@@ -9,7 +9,6 @@ import type { Slot, Subject } from "./types";
 const PROGRESS_MS = 100;
 const MOST_WORKERS = 8;
 
-let memory: WebAssembly.Memory | undefined;
 let workspace: wasm.Workspace | undefined;
 let inspected: { key: string; inspection: wasm.Inspection } | undefined;
 let checked: wasm.Checked | undefined;
@@ -43,10 +42,9 @@ async function borrow(job: (helper: RemoteHelper) => Promise<void>) {
 
 const engine = {
   start(module: WebAssembly.Module, hireHelper?: () => Promise<MessagePort>) {
-    memory = wasm.initSync({ module }).memory;
+    wasm.initSync({ module });
     hire = hireHelper;
   },
-  memoryBytes: () => needed(memory).buffer.byteLength,
 
   open(files: File[], settings: wasm.ReadSettings, like: string | undefined, report: (bytes: number) => void) {
     let [read, nextReport] = [0, performance.now() + PROGRESS_MS];
