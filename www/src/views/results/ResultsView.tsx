@@ -100,9 +100,12 @@ function Results({ slot, open, progress }: { slot: Slot; open: OpenLog; progress
         run,
         total,
         first,
+        isFinal: status.done,
       })),
   ).value;
-  const { total = 0, first = undefined } = list?.run === run ? list : {};
+  const { total = 0, first = undefined, isFinal = false } = list?.run === run ? list : {};
+  // A search shows as running until its last count is in, or an earlier count would pass for the result.
+  const counted = status && !isFinal ? { ...progress, status: { ...status, done: false } } : progress;
   const isOverviewDone = query.wanted === "overview" && status?.done;
   const suspects = useAnswer([run, isOverviewDone], () => (isOverviewDone ? calls.suspects() : undefined)).value;
 
@@ -161,7 +164,7 @@ function Results({ slot, open, progress }: { slot: Slot; open: OpenLog; progress
       );
     if (isPath) return <FlowStage open={open} />;
     return list?.run === run && total === 0 ? (
-      <Nothing progress={progress} isFiltered={Boolean(listing.filter)} />
+      <Nothing progress={counted} isFiltered={Boolean(listing.filter)} />
     ) : (
       <div class="stage" />
     );
@@ -171,7 +174,7 @@ function Results({ slot, open, progress }: { slot: Slot; open: OpenLog; progress
       <ResultList
         open={open}
         state={state}
-        progress={progress}
+        progress={counted}
         total={total}
         first={first}
         current={id}
