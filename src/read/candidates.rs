@@ -84,11 +84,12 @@ pub fn patterns_within<'a>(texts: impl Iterator<Item = &'a [u8]>) -> Vec<(String
             previous = (word, start + word.len());
             let letters = word.bytes().take_while(u8::is_ascii_alphabetic).count();
             let numbered = word.contains(|c: char| c.is_ascii_digit());
+            // As in `order.go:14`.
+            let is_source_line = between == ":" && name.contains('.');
             let named = name.len() > 1
                 && name.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-.".contains(&byte))
                 && name.starts_with(char::is_alphabetic)
-// `order.go:14` is a place in the source.
-&& !(between == ":" && name.contains('.'));
+                && !is_source_line;
             let own_name = letters > 1 && numbered && !word[..letters].bytes().all(|byte| byte.is_ascii_hexdigit());
             let by_name = named
                 && (between.starts_with('=')

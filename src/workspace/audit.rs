@@ -145,8 +145,7 @@ impl Workspace {
 
     pub(super) fn skipped_percent(&self) -> u64 {
         let summary = self.summary();
-        let skipped = summary.account.iter().filter(|entry| entry.fate == crate::read::Fate::Skipped);
-        skipped.map(|entry| entry.count).sum::<u64>() * 100 / summary.lines.max(1)
+        summary.skipped * 100 / summary.lines.max(1)
     }
 
     fn finding(&self, spot: Spot, position: u32, kind: FindingKind, what: String) -> Finding {

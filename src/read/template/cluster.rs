@@ -142,6 +142,10 @@ pub fn label(shapes: &[&str], known: &[&str]) -> Vec<String> {
     let mut labels = vec![String::new(); shapes.len()];
     let mut unknown = Vec::new();
     for (shape, words) in shapes.iter().enumerate() {
+        if is_route(texts[shape].as_bytes()) {
+            labels[shape] = texts[shape].to_owned();
+            continue;
+        }
         let fits = |template: &&Vec<&str>| {
             template.iter().zip(words).all(|(known, word)| known == word || (is_mask(known) && !is_outcome(word)))
         };
@@ -155,7 +159,6 @@ pub fn label(shapes: &[&str], known: &[&str]) -> Vec<String> {
                 .min_by_key(|template| template.iter().copied().filter(is_mask).count())
         });
         match fitting {
-            _ if is_route(texts[shape].as_bytes()) => labels[shape] = texts[shape].to_owned(),
             Some(template) => labels[shape] = template.concat(),
             None => unknown.push(shape),
         }

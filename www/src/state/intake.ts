@@ -40,12 +40,15 @@ export async function openExample({ file, about, settings = {} }: Example, { qui
   }
 }
 
+/** Saved rules say how their log was read. Typed ones do not. */
+const hasReading = (rules: string | undefined) => rules?.includes('"tracelore"');
+
 export async function loadRules(file: File) {
   const text = await file.text();
   loadedRules.value = { name: file.name, text };
   go(address("check", { tab: "file" }));
   const open = log.peek();
-  if (open && text.includes('"tracelore"')) await openLog({ ...open, like: text });
+  if (open && hasReading(text)) await openLog({ ...open, like: text });
 }
 
 export async function loadSettings(file: File) {
@@ -71,14 +74,11 @@ export async function takeFiles(all: File[]) {
     const [charts, rules, reading] = [own("charts"), own("rules"), own("reading")];
     const files = all.filter((_, nth) => kinds[nth] === undefined).sort((a, b) => (a.name < b.name ? -1 : 1));
     if (files.length > 0) {
-      const remembered = rememberedSettings(files);
+      const [remembered, checking] = [rememberedSettings(files), loadedRules.peek()?.text];
       await show({
         files,
         settings: remembered ?? {},
-        like:
-          route.peek().view === "check" && loadedRules.peek()?.text.includes('"tracelore"')
-            ? loadedRules.peek()?.text
-            : undefined,
+        like: route.peek().view === "check" && hasReading(checking) ? checking : undefined,
       });
       if (remembered && log.peek()?.files === files)
         message.value = { text: "Your earlier reading choices for this file were applied.", isError: false };
