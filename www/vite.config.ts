@@ -40,6 +40,8 @@ export default defineConfig({
         clientsClaim: true,
         inlineWorkboxRuntime: true,
         navigateFallback: null,
+        // Links gain queries such as `?utm_source=…` on their way, and the page reads none.
+        ignoreURLParametersMatching: [/.*/],
       },
     }),
   ],

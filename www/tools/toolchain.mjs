@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, join } from "node:path";
+import { basename, delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
@@ -12,14 +12,14 @@ const target = "wasm32-unknown-unknown";
 const isWindows = process.platform === "win32";
 
 /**
- * Runs a program in the project's folder, and ends this process if it fails.
+ * Runs a program in the project's folder, and ends this process if it fails. No shell sees the words.
  * @param {string} program
  * @param {string[]} words
  */
 export function run(program, ...words) {
   // `npm pack` reads standard output, so the tools' chatter must not go there.
   const output = process.env.npm_lifecycle_event === "prepare" ? 2 : 1;
-  const { status, error } = spawnSync(program, words, { cwd: root, stdio: [0, output, 2], shell: isWindows });
+  const { status, error } = spawnSync(program, words, { cwd: root, stdio: [0, output, 2] });
   if (status !== 0) {
     console.error(`\n${program} ${words.join(" ")} failed${error ? `: ${error.message}` : ""}`);
     process.exit(status ?? 1);
@@ -27,11 +27,22 @@ export function run(program, ...words) {
 }
 
 /**
+ * Runs a program of an installed package. Its launcher on Windows is a batch file, which would need a shell.
+ * @param {string} name the package, whose program is called as its last part unless `name` ends in `:program`
+ * @param {string[]} words
+ */
+export function runTool(name, ...words) {
+  const [folder = "", program = basename(folder)] = name.split(":");
+  const { bin } = JSON.parse(readFileSync(join(root, "node_modules", folder, "package.json"), "utf8"));
+  run(process.execPath, join(root, "node_modules", folder, bin[program]), ...words);
+}
+
+/**
  * What a program prints, or undefined if it is missing or fails.
  * @param {string} program
  * @param {string[]} words
  */
-function ask(program, ...words) {
+export function ask(program, ...words) {
   const { status, stdout } = spawnSync(program, words, { cwd: root, encoding: "utf8" });
   return status === 0 ? stdout.trim() : undefined;
 }
@@ -53,7 +64,10 @@ export function ensurePackages() {
   const installed = join(root, "node_modules", ".package-lock.json");
   const wanted = join(root, "package-lock.json");
   const isStale = () => existsSync(wanted) && statSync(installed).mtimeMs < statSync(wanted).mtimeMs - 60_000;
-  if (!existsSync(installed) || isStale()) run("npm", "ci", "--ignore-scripts", "--include=dev");
+  if (existsSync(installed) && !isStale()) return;
+  const [npm, words] = [process.env.npm_execpath, ["ci", "--ignore-scripts", "--include=dev"]];
+  if (npm?.endsWith("npm-cli.js")) run(process.execPath, npm, ...words);
+  else run("npm", ...words);
 }
 
 /** Rust with its wasm target, wasm-pack, and the wasm-bindgen that matches Cargo.lock. */
@@ -61,7 +75,7 @@ export function ensureRust() {
   const hasTarget = existsSync(ask("rustc", "--print", "target-libdir", "--target", target) ?? "");
   if (!hasTarget && findProgram("micromamba")) {
     const prefix = join(cache, "rust");
-    const packages = ["rust=1.96.0", `rust-std-${target}=1.96.0`, "wasm-pack=0.14.0", "binaryen"];
+    const packages = ["rust=1.96.0", `rust-std-${target}=1.96.0`, "wasm-pack=0.14.0", "binaryen=121"];
     if (!existsSync(join(prefix, "bin", "wasm-pack")))
       run("micromamba", "create", "-y", "-q", "-p", prefix, "-c", "conda-forge", ...packages);
     putFirstOnPath(join(prefix, "bin"));
@@ -124,5 +138,5 @@ export function ensureTestTools() {
   };
   const missing = Object.entries(needs).flatMap(([name, found]) => (found ? [] : [name]));
   installWithApt(...missing, ...(missing.length > 0 ? ["fonts-dejavu-core"] : []));
-  if (!findChromium()) run("npx", "playwright", "install", "chromium");
+  if (!findChromium()) runTool("@playwright/test:playwright", "install", "chromium");
 }

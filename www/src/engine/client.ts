@@ -5,13 +5,25 @@ import wasmUrl from "../../pkg/tracelore_bg.wasm?url";
 import type { EngineApi } from "./worker";
 import EngineWorker from "./worker?worker&inline";
 
-/** Compiled once and shared. Streaming would need a content type that not every static host sends. */
 let compiled: Promise<WebAssembly.Module> | undefined;
 
+/** Streaming would need a content type that not every static host sends. */
 async function compile() {
-  const response = await fetch(wasmUrl);
-  if (!response.ok) throw new Error(`Tracelore's engine could not be loaded (${response.status}). Reload the page.`);
+  const response = await fetch(wasmUrl).catch(() => undefined);
+  if (!response?.ok) {
+    const advice = response?.status === 404 ? "Reload the page." : "Check the connection, and try again.";
+    throw new Error(`Tracelore's engine could not be loaded. ${advice}`);
+  }
   return WebAssembly.compile(await response.arrayBuffer());
+}
+
+/** The module, which is fetched once and shared. A failure is not kept, so the next call tries again. */
+export function loadModule() {
+  compiled ??= compile().catch((error) => {
+    compiled = undefined;
+    throw error;
+  });
+  return compiled;
 }
 
 type Call = (...values: unknown[]) => Promise<unknown>;
@@ -38,12 +50,17 @@ export class Engine {
       const port = await (await this.spawn()).remote[createEndpoint]();
       return transfer(port, [port]);
     };
-    const started = this.spawn(proxy(hire));
+    let started: ReturnType<Engine["spawn"]> | undefined;
+    const start = async () => {
+      await loadModule();
+      started ??= this.spawn(proxy(hire));
+      return started;
+    };
     const call =
       (name: keyof EngineApi) =>
       (...values: unknown[]) =>
         this.watch(async () =>
-          ((await started).remote[name] as Call)(
+          ((await start()).remote[name] as Call)(
             ...values.map((value) => (typeof value === "function" ? proxy(value) : value)),
           ),
         );
@@ -51,12 +68,12 @@ export class Engine {
   }
 
   private async spawn(hire?: () => Promise<MessagePort>): Promise<{ remote: Remote<EngineApi> }> {
+    if (this.isGone) throw new Gone();
     const worker = new EngineWorker();
     worker.onerror = () => this.crash();
     this.workers.push(worker);
     const remote = wrap<EngineApi>(worker);
-    compiled ??= compile();
-    await remote.start(await compiled, hire);
+    await remote.start(await loadModule(), hire);
     return { remote };
   }
 
