@@ -27,6 +27,8 @@ pub(crate) struct Corpus {
     pub log_kinds: Vec<Kind>,
     /// For each kind, its support.
     pub supports: Vec<u32>,
+    /// After [`Corpus::fuse`], for each kind the run of the log's kinds that it stands for. Else empty.
+    pub runs: Sequences,
 }
 
 impl Corpus {
@@ -81,7 +83,46 @@ impl Corpus {
             (distinct, weights) = (sorted, order.iter().map(|&trace| weights[trace]).collect());
         }
         let supports = log_kinds.iter().map(|&kind| counting.of(log.tallies[kind as usize])).collect();
-        (Corpus { traces: distinct, weights, supports, log_kinds }, merged_into)
+        (Corpus { traces: distinct, weights, supports, log_kinds, runs: Sequences::default() }, merged_into)
+    }
+
+    /// Makes one kind of each run of kinds that only ever stand side by side. A closed pattern has all of such a run
+    /// or none of it, and searching a run of n kinds one by one would take n² steps.
+    pub fn fuse(self) -> Self {
+        // The one neighbour that a kind has on each side; `NONE` for several, or for the end of a trace.
+        let mut neighbours = vec![[None; 2]; self.kinds()];
+        let mut meet = |kind: Kind, side: usize, other: Kind| {
+            let known = &mut neighbours[kind as usize][side];
+            *known = Some(if known.is_none_or(|known| known == other) { other } else { NONE });
+        };
+        for trace in self.traces.iter() {
+            let mut previous = NONE;
+            for (at, &kind) in trace.iter().enumerate() {
+                meet(kind, 0, std::mem::replace(&mut previous, kind));
+                meet(kind, 1, trace.get(at + 1).copied().unwrap_or(NONE));
+            }
+        }
+        let twin = |kind: Kind, side: usize| {
+            let other = neighbours[kind as usize][side].filter(|&other| other != NONE)?;
+            (neighbours[other as usize][1 - side] == Some(kind)).then_some(other)
+        };
+        let heads: Vec<Kind> = (0..self.kinds() as Kind).filter(|&kind| twin(kind, 0).is_none()).collect();
+        if heads.len() == self.kinds() {
+            return self;
+        }
+        let mut fused = Corpus { weights: self.weights, ..Corpus::default() };
+        let mut renumbered = vec![NONE; neighbours.len()];
+        for (&head, number) in heads.iter().zip(0..) {
+            renumbered[head as usize] = number;
+            fused.log_kinds.push(self.log_kinds[head as usize]);
+            fused.supports.push(self.supports[head as usize]);
+            let run = std::iter::successors(Some(head), |&kind| twin(kind, 1));
+            fused.runs.push(run.map(|kind| self.log_kinds[kind as usize]));
+        }
+        for trace in self.traces.iter() {
+            fused.traces.push(trace.iter().map(|&kind| renumbered[kind as usize]).filter(|&kind| kind != NONE));
+        }
+        fused
     }
 
     pub fn kinds(&self) -> usize {
@@ -91,16 +132,15 @@ impl Corpus {
     /// As one array, to hand to another worker.
     #[cfg(target_arch = "wasm32")]
     pub fn pack(&self) -> Vec<u32> {
-        let sizes = [self.weights.len() as u32, self.kinds() as u32];
-        [&sizes, &self.traces.ends[..], &self.weights, &self.log_kinds, &self.supports, &self.traces.events].concat()
+        let Corpus { traces, weights, log_kinds, supports, runs } = self;
+        super::pack([&traces.events, &traces.ends, weights, log_kinds, supports, &runs.events, &runs.ends])
     }
 
     #[cfg(target_arch = "wasm32")]
     pub fn unpack(packed: &[u32]) -> Self {
-        let (traces, kinds, mut rest) = (packed[0] as usize, packed[1] as usize, &packed[2..]);
-        let mut take = |length| rest.split_off(..length).unwrap_or_default().to_vec();
-        let (ends, weights, log_kinds, supports) = (take(traces), take(traces), take(kinds), take(kinds));
-        Corpus { traces: Sequences { events: rest.to_vec(), ends }, weights, log_kinds, supports }
+        let [events, ends, weights, log_kinds, supports, run_events, run_ends] = super::unpack(packed);
+        let runs = Sequences { events: run_events, ends: run_ends };
+        Corpus { traces: Sequences { events, ends }, weights, log_kinds, supports, runs }
     }
 }
 

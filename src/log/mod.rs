@@ -23,6 +23,19 @@ pub(crate) type Kind = u32;
 /// No kind, position or index.
 pub(crate) const NONE: u32 = u32::MAX;
 
+/// Lists of numbers as one array, to hand to another worker: their lengths, and then the lists.
+#[cfg(target_arch = "wasm32")]
+pub(crate) fn pack<const N: usize>(lists: [&[u32]; N]) -> Vec<u32> {
+    let lengths = lists.map(|list| list.len() as u32);
+    std::iter::once(&lengths[..]).chain(lists).collect::<Vec<_>>().concat()
+}
+
+#[cfg(target_arch = "wasm32")]
+pub(crate) fn unpack<const N: usize>(packed: &[u32]) -> [Vec<u32>; N] {
+    let (lengths, mut rest) = packed.split_at(N);
+    std::array::from_fn(|nth| rest.split_off(..lengths[nth] as usize).unwrap_or_default().to_vec())
+}
+
 /// Lists of kinds, end to end: traces, or patterns.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Sequences {

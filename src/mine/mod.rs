@@ -114,7 +114,9 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub fn new(log: &Log, spec: Spec) -> Self {
-        Plan::over(Corpus::new(log, spec.counting(), spec.min_support), spec)
+        let corpus = Corpus::new(log, spec.counting(), spec.min_support);
+        let wants_closed_patterns = spec.target == Target::Closed && spec.paths.is_none();
+        Plan::over(if wants_closed_patterns { corpus.fuse() } else { corpus }, spec)
     }
 
     pub fn over(corpus: Corpus, spec: Spec) -> Self {

@@ -37,6 +37,15 @@ pub struct Grower<'a> {
     whole: u32,
     /// Kinds by count, so that a partner too far away to be seen can still be tried.
     by_count: &'a [Kind],
+    /// The meter's reading at which growth from this premise ends with what it has.
+    deadline: u64,
+}
+
+/// How much one premise may take.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    pub restarts: usize,
+    pub work: u64,
 }
 
 struct Rated {
@@ -46,7 +55,7 @@ struct Rated {
 
 impl<'a> Grower<'a> {
     pub fn new(subject: &'a Subject, by_count: &'a [Kind]) -> Self {
-        Grower { cases: Cases::new(subject), premise: vec![], support: 0, whole: 0, by_count }
+        Grower { cases: Cases::new(subject), premise: vec![], support: 0, whole: 0, by_count, deadline: 0 }
     }
 
     pub fn start(&mut self, premise: &[Kind], instances: &[Instance], support: u32) {
@@ -56,7 +65,8 @@ impl<'a> Grower<'a> {
     }
 
     /// The patterns that grow from the premise: by the best moves, and `restarts` times by a partner not used so far.
-    pub async fn grow(&mut self, restarts: usize, meter: &Meter) -> Vec<Vec<Kind>> {
+    pub async fn grow(&mut self, Effort { restarts, work }: Effort, meter: &Meter) -> Vec<Vec<Kind>> {
+        self.deadline = meter.spent() + work;
         let (origin, mut grown) = (self.cases.save(), Vec::new());
         let mut openings = self.rate(self.floor(), false);
         openings.retain(|opening| self.is_tied(opening) || self.beats_chance(opening));
@@ -66,7 +76,10 @@ impl<'a> Grower<'a> {
         }
         let mut left = restarts;
         for opening in &openings {
-            if left > 0 && !grown.iter().any(|pattern| pattern.contains(&opening.step.kind())) {
+            if left > 0
+                && meter.spent() < self.deadline
+                && !grown.iter().any(|pattern| pattern.contains(&opening.step.kind()))
+            {
                 left -= 1;
                 self.cases.restore(&origin);
                 self.cases.apply(&opening.step);
@@ -96,6 +109,9 @@ impl<'a> Grower<'a> {
         loop {
             while self.absorb(true) || self.absorb(false) {
                 meter.spend(std::mem::take(&mut self.cases.work)).await;
+            }
+            if meter.spent() >= self.deadline {
+                return grown.push(self.cases.pattern());
             }
             let (weight, mut options) = (self.cases.weight(), self.rate(self.floor(), true));
             let best = options

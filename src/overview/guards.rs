@@ -14,6 +14,8 @@ use std::cmp::Reverse;
 pub(crate) const NEAR_CERTAIN: Share = Share::per_mille(999);
 const BUDGET: u64 = 150_000_000;
 const MOST_GUARDS: usize = 2_000;
+/// In all guards together. A chain of n steps has n guards of n steps each.
+const GUARD_EVENTS: usize = 200_000;
 
 /// Each guard has one premise. They are the rules met while growing, and those that the exact search finds within a budget.
 pub(crate) async fn guards(log: &Log, subject: &Subject, overview: &Overview, meter: &Meter) -> Result<Vec<Candidate>> {
@@ -38,6 +40,8 @@ pub(crate) async fn guards(log: &Log, subject: &Subject, overview: &Overview, me
     let mut seen = HashSet::default();
     guards.retain(|guard| !guard.is_unrolled(subject) && seen.insert(guard.rule(0)));
     guards.truncate(MOST_GUARDS);
+    let mut room = GUARD_EVENTS;
+    guards.retain(|guard| room.checked_sub(guard.pattern.len()).map(|left| room = left).is_some());
     Ok(guards)
 }
 

@@ -19,7 +19,7 @@ use crate::pattern::{BoundRule, Share, embedding};
 use crate::work::Meter;
 use cases::Cases;
 use foldhash::HashSet;
-use grow::Grower;
+use grow::{Effort, Grower};
 use std::cell::RefCell;
 use std::cmp::Reverse;
 
@@ -79,6 +79,8 @@ pub(crate) struct Overview {
     pub suspects: Vec<Suspicion>,
     /// Every rule that was grown.
     pub grown: Vec<Candidate>,
+    /// How many kinds the work did not reach.
+    pub untried: usize,
 }
 
 /// Whether a kind is in under one trace in a thousand.
@@ -91,6 +93,11 @@ const MOST_PREMISES: usize = 24;
 /// Work after which the first picks are shown, and after which only kinds that no rule accounts for are still tried.
 const FIRST_LOOK: u64 = 100_000_000;
 const THOROUGH: u64 = 250_000_000;
+/// All growth ends after twice that and this much for each event, which keeps the overview linear in the log.
+const WORK_PER_EVENT: u64 = 250;
+/// In a long, noisy chain every step has hundreds of moves to rate, and one premise could take all the work.
+const FULL_EFFORT: Effort = Effort { restarts: 6, work: THOROUGH / 4 };
+const SMALL_EFFORT: Effort = Effort { restarts: 1, work: THOROUGH / 32 };
 
 struct Finder<'a> {
     subject: &'a Subject,
@@ -101,12 +108,14 @@ struct Finder<'a> {
     seen: HashSet<Vec<Kind>>,
     /// For each kind, whether some rule accounts for nearly all of its events.
     explained: Vec<bool>,
+    /// For each kind, whether some strong rule accounts for most of its events.
+    touched: Vec<bool>,
     grown: Vec<Candidate>,
     meter: &'a Meter,
 }
 
 impl Finder<'_> {
-    async fn grow_from(&mut self, premise: &[Kind], restarts: usize) {
+    async fn grow_from(&mut self, premise: &[Kind], effort: Effort) {
         let instances = self.checker.instances(premise);
         let support = self.checker.weigh(&instances);
         self.meter.spend(std::mem::take(&mut self.checker.matcher.work)).await;
@@ -117,7 +126,7 @@ impl Finder<'_> {
             return;
         }
         self.grower.start(premise, &instances, support);
-        for pattern in self.grower.grow(restarts, self.meter).await {
+        for pattern in self.grower.grow(effort, self.meter).await {
             if self.seen.insert(pattern.clone()) {
                 self.admit(pattern, Premise { kinds: premise.to_vec(), support }).await;
             }
@@ -158,6 +167,8 @@ impl Finder<'_> {
         for (kind, times) in chance::uses(&pattern) {
             self.explained[kind as usize] |=
                 Share::per_mille(900).reached(support.saturating_mul(times), subject.count(kind));
+            self.touched[kind as usize] |= standing == Standing::Strong
+                && Share::per_mille(750).reached(support.saturating_mul(times), subject.count(kind));
         }
         self.meter.spend(20_000 + 8 * lead.len() + 40 * pattern.len()).await;
         self.grown.push(Candidate { pattern, support, premises, standing });
@@ -203,28 +214,29 @@ pub(crate) async fn overview(
         exact: Cases::new(subject),
         seen: HashSet::default(),
         explained: vec![false; log.names.len()],
+        touched: vec![false; log.names.len()],
         grown: vec![],
         meter,
     };
     let premises = focus.map_or(by_count.clone(), |focus| vec![focus]);
     let (mut put_off, mut first_look) = (Vec::new(), true);
-    for &kind in &premises {
-        if finder.explained[kind as usize] {
+    let end = 2 * THOROUGH + WORK_PER_EVENT * subject.corpus.traces.events.len() as u64;
+    let (mut untried, mut from_the_back) = (premises.iter(), false);
+    while meter.spent() < end {
+        let is_thorough = meter.spent() < THOROUGH;
+        // When work runs short, the rarest kinds take turns with the commonest, so that rare protocols are reached.
+        let Some(&kind) = (if from_the_back { untried.next_back() } else { untried.next() }) else { break };
+        from_the_back = !from_the_back && meter.spent() > end.midpoint(THOROUGH);
+        if finder.explained[kind as usize] || (!is_thorough && finder.touched[kind as usize]) {
             put_off.push(kind);
             continue;
         }
-        finder
-            .grow_from(
-                &[kind],
-                if focus.is_some() {
-                    16
-                } else if meter.spent() < THOROUGH {
-                    6
-                } else {
-                    1
-                },
-            )
-            .await;
+        let effort = match focus {
+            Some(_) => Effort { restarts: 16, work: THOROUGH },
+            None if is_thorough => FULL_EFFORT,
+            None => SMALL_EFFORT,
+        };
+        finder.grow_from(&[kind], effort).await;
         if first_look && meter.spent() > FIRST_LOOK && finder.grown.iter().any(|rule| rule.standing == Standing::Strong)
         {
             let picks = pick::pick(Checker::new(subject), &finder.grown, focus.is_some(), meter).await;
@@ -232,7 +244,7 @@ pub(crate) async fn overview(
         }
     }
     for kind in put_off.into_iter().take(300).take_while(|_| meter.spent() < THOROUGH / 4) {
-        finder.grow_from(&[kind], 4).await;
+        finder.grow_from(&[kind], Effort { restarts: 4, ..FULL_EFFORT }).await;
     }
     let pairs_end = THOROUGH.min(meter.spent() * 2 + 2_000_000);
     for &first in premises.iter().take(200).take_while(|_| meter.spent() < pairs_end) {
@@ -246,11 +258,11 @@ pub(crate) async fn overview(
             .take(8)
             .take_while(|_| meter.spent() < pairs_end)
         {
-            finder.grow_from(&[first, second], 0).await;
+            finder.grow_from(&[first, second], Effort { restarts: 0, ..FULL_EFFORT }).await;
         }
     }
 
     let picks = pick::pick(Checker::new(subject), &finder.grown, focus.is_some(), meter).await;
     let suspects = suspects::rank(log, finder.checker, &picks, meter).await;
-    shown.replace(Overview { picks, suspects, grown: finder.grown });
+    shown.replace(Overview { picks, suspects, grown: finder.grown, untried: untried.len() });
 }

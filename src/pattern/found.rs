@@ -35,16 +35,12 @@ impl Found {
     /// As one array, to hand to another worker.
     #[cfg(target_arch = "wasm32")]
     pub fn pack(&self) -> Vec<u32> {
-        let sizes = [self.len() as u32, self.splits.len() as u32];
-        [&sizes, &self.patterns.ends[..], &self.supports, self.splits.as_flattened(), &self.patterns.events].concat()
+        crate::log::pack([&self.patterns.events, &self.patterns.ends, &self.supports, self.splits.as_flattened()])
     }
 
     #[cfg(target_arch = "wasm32")]
     pub fn unpack(packed: &[u32]) -> Self {
-        let (rows, splits, mut rest) = (packed[0] as usize, packed[1] as usize, &packed[2..]);
-        let mut take = |length| rest.split_off(..length).unwrap_or_default();
-        let (ends, supports, splits) =
-            (take(rows).to_vec(), take(rows).to_vec(), take(2 * splits).as_chunks().0.to_vec());
-        Found { patterns: Sequences { events: rest.to_vec(), ends }, supports, splits }
+        let [events, ends, supports, splits] = crate::log::unpack(packed);
+        Found { patterns: Sequences { events, ends }, supports, splits: splits.as_chunks().0.to_vec() }
     }
 }

@@ -101,6 +101,15 @@ impl Search {
         match &mut self.stage {
             Stage::Overview(job) => {
                 if job.step(STEP).is_some() {
+                    if let Results::Overview(overview) = &self.results
+                        && let Overview { untried: untried @ 1.., picks, .. } = &*overview.borrow()
+                        && picks.iter().all(|pick| pick.rule.standing != crate::overview::Standing::Strong)
+                    {
+                        self.partial = Some(format!(
+                            "The overview's work ran out with {} untried. Focus on one, or hide some.",
+                            count(*untried, "kind")
+                        ));
+                    }
                     self.end();
                 }
             }

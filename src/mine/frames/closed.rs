@@ -89,9 +89,25 @@ impl Closed {
 
     /// Whether the frame extends outwards whatever is woven into it. This needs no items, so it saves finding them.
     pub fn is_hopeless(&mut self, ground: &Ground, included: &[bool], frame: &Frame) -> bool {
-        [true, false]
-            .into_iter()
-            .any(|forward| self.extension(ground, included, frame.windows.iter(), forward) == Some(0))
+        let sides = [true, false];
+        sides.into_iter().any(|forward| self.has_one_neighbour(ground, included, frame, forward))
+            || sides
+                .into_iter()
+                .any(|forward| self.extension(ground, included, frame.windows.iter(), forward) == Some(0))
+    }
+
+    /// The commonest extension, seen without walking to the end of a long trace: the very next event of every window.
+    fn has_one_neighbour(&mut self, ground: &Ground, included: &[bool], frame: &Frame, forward: bool) -> bool {
+        let mut neighbours = frame.windows.iter().map(|window| {
+            let mut neighbour = None;
+            self.work += 2;
+            walk(ground, window, forward, |kind, known| {
+                neighbour = (included[kind as usize] || !known).then_some(kind);
+                false
+            });
+            neighbour
+        });
+        neighbours.next().flatten().is_some_and(|kind| neighbours.all(|other| other == Some(kind)))
     }
 
     /// Queues the branches of the current pattern, and says whether it is closed.

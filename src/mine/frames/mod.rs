@@ -8,7 +8,8 @@ mod weave;
 
 use super::ground::Ground;
 use super::{Sink, Target, Task};
-use crate::log::{Kind, NONE};
+use crate::log::{Corpus, Kind, NONE};
+use crate::pattern::Found;
 use crate::work::Meter;
 use closed::Closed;
 use frame::{Builder, Frame, Pending, Window};
@@ -112,16 +113,22 @@ impl FrameSearch {
         self.weave.start(frame);
         loop {
             if self.visit(ground, frame) {
-                sink.borrow_mut().push(
-                    self.pattern.iter().map(|&kind| ground.corpus.log_kinds[kind as usize]),
-                    self.weave.support(frame),
-                );
+                self.report(&ground.corpus, self.weave.support(frame), &mut sink.borrow_mut());
             }
             meter.spend(self.take_work()).await;
             if !self.weave.advance(frame) {
                 break;
             }
         }
+    }
+
+    fn report(&mut self, corpus: &Corpus, support: u32, found: &mut Found) {
+        if corpus.runs.len() == 0 {
+            return found.push(self.pattern.iter().map(|&kind| corpus.log_kinds[kind as usize]), support);
+        }
+        let before = found.patterns.events.len();
+        found.push(self.pattern.iter().flat_map(|&kind| corpus.runs.get(kind as usize)).copied(), support);
+        self.closed.work += found.patterns.events.len() - before;
     }
 
     /// Queues the current pattern's branches. If it is wanted, spells it into `self.pattern` and returns true.

@@ -45,7 +45,11 @@ pub struct Weave {
     pub max_length: u32,
     /// For each item, its weight within the current pattern's windows; all zero between calls.
     tally: Vec<u32>,
+    most_bytes: usize,
 }
+
+/// Candidates in a list that is worth moving another over.
+const LONG_LIST: usize = 256;
 
 impl Weave {
     pub fn node(&self) -> &Node {
@@ -115,7 +119,8 @@ impl Weave {
 
     /// Derives the current pattern's candidates from its parent's.
     pub fn find_candidates(&mut self, ground: &Ground, frame: &Frame, keep_excluded: bool) {
-        let siblings = self.path[self.path.len() - 2].candidates.clone();
+        let parent = self.path.len() - 2;
+        let siblings = self.path[parent].candidates.clone();
         let &Node { item, set, size, length, .. } = self.node();
         let (words, kind) = (self.sets.words, frame.items[item as usize].kind);
         // With few windows among many, reading their rows rules out most siblings sooner than ANDing with each.
@@ -139,12 +144,16 @@ impl Weave {
                 continue;
             }
             self.sets.work += words + 2;
-            let both = self.bits.len();
-            self.bits.extend_from_within(set..set + words);
-            self.narrow(both, sibling.set);
-            if !self.sets.is_frequent(&frame.windows, self.set(both)) {
-                self.bits.truncate(both);
-                continue;
+            let mut both = sibling.set;
+            // An item that all of the parent's windows have narrows no set.
+            if size < self.path[parent].size {
+                both = self.bits.len();
+                self.bits.extend_from_within(set..set + words);
+                self.narrow(both, sibling.set);
+                if !self.sets.is_frequent(&frame.windows, self.set(both)) {
+                    self.bits.truncate(both);
+                    continue;
+                }
             }
             match self.sets.orders(&ground.links, frame, item, sibling.item) {
                 Orders::Same => self.add_candidate(sibling, both),
@@ -166,8 +175,17 @@ impl Weave {
             self.tally.fill(0);
         }
         self.sets.work += siblings.len() + 20;
-        let last = self.path.len() - 1;
-        self.path[last].candidates.end = self.candidates.len();
+        // On its last branch the parent's list is dead. Keeping each would take n² memory for a chain of n kinds.
+        if siblings.len() > LONG_LIST && self.path[parent].first_branch == self.branches.len() {
+            self.candidates.drain(siblings.clone());
+            self.path[parent].candidates.end = siblings.start;
+            self.path[parent + 1].candidates.start = siblings.start;
+        }
+        self.path[parent + 1].candidates.end = self.candidates.len();
+        // Memory counts as work, so that a budget bounds it too.
+        let bytes = size_of_val(&self.candidates[..]) + size_of_val(&self.bits[..]);
+        self.sets.work += bytes.saturating_sub(self.most_bytes);
+        self.most_bytes = self.most_bytes.max(bytes);
     }
 
     fn add_candidate(&mut self, sibling: Candidate, set: usize) {

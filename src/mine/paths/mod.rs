@@ -16,6 +16,7 @@ use super::{Sink, Spec, Target, Task};
 use crate::log::{Corpus, Kind};
 use crate::work::Meter;
 use dense::{Dense, DenseSearch};
+use std::ops::Range;
 use trail::Trail;
 
 /// What is left of one trace after the first match of the current path.
@@ -100,18 +101,33 @@ impl PathSearch {
         };
         let mut suffixes: Vec<Suffix> = ground.index.positions(first).iter().map(after).collect();
         suffixes.dedup_by_key(|suffix| suffix.trace);
-        let mut stack = vec![(0, (first, corpus.supports[first as usize]), suffixes)];
-        while let Some((depth, step, suffixes)) = stack.pop() {
+        let step = (first, corpus.supports[first as usize]);
+        let mut waiting = Waiting::default();
+        waiting.push(Branch { depth: 0, step, suffixes, visit: Visit::First });
+        while let Some(Branch { depth, step, mut suffixes, visit }) = waiting.pop() {
             meter.spend(std::mem::take(&mut self.census.work) + self.trail.take_work()).await;
+            if !matches!(visit, Visit::Again(_)) && !self.trail.enter(corpus, depth, step, sink) {
+                continue;
+            }
             let traces = suffixes.iter().map(|suffix| suffix.trace);
             let before = suffixes.iter().map(|suffix| {
                 let start = corpus.traces.range(suffix.trace as usize).start;
                 corpus.traces.events[start..suffix.from as usize - 1].last().copied()
             });
-            if !self.trail.enter(corpus, depth, step, sink)
-                || self.trail.is_shadowed(before)
-                || self.trail.is_hopeless(corpus, traces.clone())
+            if visit == Visit::First
+                && (self.trail.is_shadowed(before) || self.trail.is_hopeless(corpus, traces.clone()))
             {
+                continue;
+            }
+            let following = suffixes.iter().map(|suffix| {
+                corpus.traces.events[suffix.from as usize..corpus.traces.ends[suffix.trace as usize] as usize].first()
+            });
+            if let Some(kind) = self.trail.forced(following) {
+                self.census.work += 2 * suffixes.len();
+                if self.trail.goes_on() {
+                    suffixes.iter_mut().for_each(|suffix| suffix.from += 1);
+                    waiting.push(Branch { depth: depth + 1, step: (kind, step.1), suffixes, visit: Visit::Forced });
+                }
                 continue;
             }
             let stretches = suffixes.iter().map(|&Suffix { from, trace, weight }| Stretch {
@@ -121,19 +137,75 @@ impl PathSearch {
                 weight,
             });
             let next = self.census.frequent(links, stretches.clone());
-            let wanted = self.trail.report(corpus, traces, &next, sink);
+            let wanted = match visit {
+                Visit::Again(rest) => rest,
+                _ => self.trail.report(corpus, traces, &next, sink),
+            };
             if wanted.is_empty() {
                 continue;
             }
             if next.len() <= dense::MOST_KINDS {
                 self.census.work += self.dense.fill(corpus, &next, suffixes.iter().copied());
                 self.dense_search.run(corpus, &self.dense, wanted, &mut self.trail, sink, meter).await;
+                continue;
+            }
+            let cut = if waiting.bytes() > WAITING_BYTES_PER_EVENT * links.len() {
+                wanted.end.min(wanted.start + FEW_CHILDREN)
             } else {
-                let next = &next[wanted];
-                let children =
-                    self.census.deliver(links, stretches, next, |nth, at| Suffix { from: at + 1, ..suffixes[nth] });
-                stack.extend(next.iter().zip(children).rev().map(|(&step, suffixes)| (depth + 1, step, suffixes)));
+                wanted.end
+            };
+            let next = &next[wanted.start..cut];
+            let children =
+                self.census.deliver(links, stretches, next, |nth, at| Suffix { from: at + 1, ..suffixes[nth] });
+            if cut < wanted.end {
+                waiting.push(Branch { depth, step, suffixes, visit: Visit::Again(cut..wanted.end) });
+            }
+            for (&step, suffixes) in next.iter().zip(children).rev() {
+                waiting.push(Branch { depth: depth + 1, step, suffixes, visit: Visit::First });
             }
         }
+    }
+}
+
+#[derive(PartialEq)]
+enum Visit {
+    First,
+    /// Its last step follows at once in every trace, so its gaps are its parent's, which were found in order.
+    Forced,
+    /// For these of its children, which were put off.
+    Again(Range<usize>),
+}
+
+struct Branch {
+    depth: usize,
+    step: (Kind, u32),
+    suffixes: Vec<Suffix>,
+    visit: Visit,
+}
+
+/// Once the waiting branches take this much, children are made a few at a time. Making all of them at each step of a
+/// path of n events would take n² memory.
+const WAITING_BYTES_PER_EVENT: usize = 64;
+const FEW_CHILDREN: usize = 16;
+
+/// The branches that the wide search has yet to visit.
+#[derive(Default)]
+struct Waiting {
+    branches: Vec<Branch>,
+    suffixes: usize,
+}
+
+impl Waiting {
+    fn push(&mut self, branch: Branch) {
+        self.suffixes += branch.suffixes.len();
+        self.branches.push(branch);
+    }
+
+    fn pop(&mut self) -> Option<Branch> {
+        self.branches.pop().inspect(|branch| self.suffixes -= branch.suffixes.len())
+    }
+
+    fn bytes(&self) -> usize {
+        size_of_val(&self.branches[..]) + self.suffixes * size_of::<Suffix>()
     }
 }

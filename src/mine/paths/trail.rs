@@ -86,6 +86,17 @@ impl Trail {
             })
     }
 
+    /// The kind that comes right after every match, if there is one. A closed path can then only go on with that.
+    pub fn forced<'a>(&self, mut following: impl Iterator<Item = Option<&'a Kind>>) -> Option<Kind> {
+        let kind = following.next()?.filter(|_| self.target != Target::Frequent)?;
+        following.all(|other| other == Some(kind)).then_some(*kind)
+    }
+
+    /// Whether the path's only child is this task's to search.
+    pub fn goes_on(&self) -> bool {
+        self.path.len() < self.max_length && (self.path.len() > 1 || self.task.is_first())
+    }
+
     /// Whether no path that begins like this one is closed.
     #[inline]
     pub fn is_hopeless(&mut self, corpus: &Corpus, traces: impl Iterator<Item = u32>) -> bool {
