@@ -37,13 +37,25 @@ pub fn shorten(text: &str, most: usize) -> Cow<'_, str> {
     }
 }
 
-/// Writes out characters that would steer a terminal, reorder a line or break an XML document.
-pub fn visible(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| {
-        c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
-    if !text.contains(steers) {
+/// Whether it would steer a terminal, reorder a line or break an XML document.
+fn steers(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+fn escaped(text: &str, needs_it: impl Fn(char) -> bool, escape: impl Fn(char) -> String) -> Cow<'_, str> {
+    if !text.contains(&needs_it) {
         return text.into();
     }
-    text.chars().map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    text.chars().map(|c| if needs_it(c) { escape(c) } else { c.to_string() }).collect()
+}
+
+/// With each character that steers written out.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    escaped(text, steers, |c| c.escape_default().to_string())
+}
+
+/// The same JSON with each character that steers as an escape. JSON itself escapes only those below a space.
+pub fn inert_json(json: &str) -> Cow<'_, str> {
+    escaped(json, |c| c > '~' && steers(c), |c| format!("\\u{:04x}", u32::from(c)))
 }

@@ -140,6 +140,10 @@ impl Reading {
 /// The file that `--out` is being written to under another name, for Ctrl-C to remove.
 static UNFINISHED: Mutex<Option<tempfile::TempPath>> = Mutex::new(None);
 
+pub fn remove_unfinished() {
+    _ = UNFINISHED.try_lock().map(|mut unfinished| unfinished.take());
+}
+
 pub struct Out {
     writer: io::BufWriter<Box<dyn Write>>,
     destination: Option<PathBuf>,
@@ -159,7 +163,7 @@ impl Out {
             });
         }
         let interrupt = || {
-            _ = UNFINISHED.lock().map(|mut unfinished| unfinished.take());
+            remove_unfinished();
             std::process::exit(130);
         };
         ctrlc::set_handler(interrupt).map_err(io::Error::other)?;
@@ -175,7 +179,7 @@ impl Out {
     }
 
     pub fn bytes(&mut self, bytes: impl AsRef<[u8]>) -> Result<()> {
-        Self::unless_closed(self.writer.write_all(bytes.as_ref()))
+        Ok(self.write_all(bytes.as_ref())?)
     }
 
     /// A line for a terminal, on which nothing from the log can steer it.
@@ -187,22 +191,32 @@ impl Out {
         self.bytes(cells.iter().map(|cell| visible(cell)).collect::<Vec<_>>().join("\t") + "\n")
     }
 
-    /// A reader that has seen enough, as `head` does, is no error. The check's verdict still stands.
-    fn unless_closed(outcome: io::Result<()>) -> Result<()> {
-        if outcome.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-            std::process::exit(crate::STATUS.load(std::sync::atomic::Ordering::Relaxed).into());
-        }
-        Ok(outcome?)
-    }
-
     /// Puts the file in place if the command succeeded, and removes it if not.
     pub fn close(mut self, outcome: Result<()>) -> Result<()> {
         let unfinished = UNFINISHED.lock().ok().and_then(|mut unfinished| unfinished.take());
         outcome?;
-        Self::unless_closed(self.writer.flush())?;
+        self.flush()?;
         drop(self.writer);
         unfinished
             .zip(self.destination)
             .map_or(Ok(()), |(unfinished, path)| unfinished.persist(&path).map_err(|error| about(&path, error)))
+    }
+}
+
+/// A reader that has seen enough, as `head` does, is no error. The check's verdict still stands.
+fn unless_closed<T>(outcome: io::Result<T>) -> io::Result<T> {
+    if outcome.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        std::process::exit(crate::STATUS.load(std::sync::atomic::Ordering::Relaxed).into());
+    }
+    outcome
+}
+
+impl Write for Out {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(self.writer.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(self.writer.flush())
     }
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod files;
+mod memory;
 mod text;
 
 use arguments::{Cli, Command, Input, Output, ReadOutput, Searching};
@@ -10,7 +11,7 @@ use files::{Out, notice};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicU8, Ordering};
 use tracelore::view::{AuditedRule, Standing, Table};
-use tracelore::words::{count, number, shorten};
+use tracelore::words::{count, inert_json, number, shorten};
 use tracelore::{Chart, Listing, Query, Result, RuleFile, Search, Wanted, Workspace};
 
 /// The exit status so far, which holds even if the output's reader goes away.
@@ -85,11 +86,11 @@ fn run(command: Command, out: &mut Out) -> Result<()> {
 }
 
 fn json(out: &mut Out, value: &impl serde::Serialize) -> Result<()> {
-    out.bytes(serde_json::to_string_pretty(value).map_err(std::io::Error::other)? + "\n")
+    out.bytes(inert_json(&(serde_json::to_string_pretty(value).map_err(std::io::Error::other)? + "\n")).as_bytes())
 }
 
 fn table(out: &mut Out, table: Table, output: Output) -> Result<()> {
-    out.bytes(if output == Output::Csv { table.to_csv() } else { table.to_json() })
+    Ok(if output == Output::Csv { table.write_csv(out) } else { table.write_json(out) }?)
 }
 
 fn read(out: &mut Out, input: &Input, output: ReadOutput) -> Result<()> {
@@ -102,7 +103,7 @@ fn read(out: &mut Out, input: &Input, output: ReadOutput) -> Result<()> {
         ReadOutput::Text => text::reading(out, &workspace),
         ReadOutput::Json => json(out, workspace.summary()),
         ReadOutput::Settings => out.bytes(workspace.summary().settings.to_file()),
-        ReadOutput::Csv => out.bytes(workspace.kinds_table().to_csv()),
+        ReadOutput::Csv => table(out, workspace.kinds_table(), Output::Csv),
         ReadOutput::Events => workspace.events().try_for_each(|event| {
             out.row(&[
                 itoa::Buffer::new().format(event.line),
@@ -168,9 +169,10 @@ fn list(out: &mut Out, query: &Query, Searching { input, mining, output }: &Sear
         (Output::Json, Wanted::Overview | Wanted::Rules) => out.bytes(search.rule_file(&listing)?.to_file()),
         (Output::Json | Output::Csv, _) => table(out, search.table(&listing), *output),
         (Output::Text, Wanted::Overview) => text::overview(out, &workspace, &search, &listing),
-        (Output::Text, _) if search.count(&listing) == 0 => {
-            out.line("Nothing reaches these thresholds. Try a lower --min-support.")
-        }
+        (Output::Text, _) if search.count(&listing) == 0 => out.line(match search.status().partial {
+            Some(_) => "Nothing was found in the part of the search that was done.",
+            None => "Nothing reaches these thresholds. Try a lower --min-support.",
+        }),
         (Output::Text, wanted) => text::results(
             out,
             &search,

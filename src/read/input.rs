@@ -62,7 +62,7 @@ impl<'a> Input<'a> {
         &self.buffer[self.start..self.end]
     }
 
-    /// Reads more, at least doubling what lies ahead. Returns false at the end of the file.
+    /// Reads more, doubling what lies ahead up to the limit on a record. Returns false at the end of the file.
     pub fn fill(&mut self) -> Result<bool> {
         let held = self.end - self.start;
         if held > limits::RECORD_BYTES {
@@ -79,7 +79,9 @@ impl<'a> Input<'a> {
         self.last_dropped = self.buffer[..self.start].last().copied().unwrap_or(self.last_dropped);
         self.buffer.copy_within(self.start..self.end, 0);
         (self.start, self.end) = (0, held);
-        self.buffer.resize(self.buffer.len().max(held + held.max(CHUNK)), 0);
+        // Never more than the longest record and its line end, so that a longer one always comes back here.
+        let size = (held + held.max(CHUNK)).min(limits::RECORD_BYTES + 1);
+        self.buffer.resize(self.buffer.len().max(size), 0);
         while !self.ended && self.end < self.buffer.len() {
             match self.stream.read(&mut self.buffer[self.end..]) {
                 Ok(0) => self.ended = true,

@@ -36,8 +36,8 @@ fn check_version(version: u32, what: &str) -> Result<()> {
 }
 
 fn store<T: Serialize>(kind: &str, content: &T) -> String {
-    serde_json::to_string_pretty(&Stored { tracelore: kind.to_owned(), version: VERSION, content }).unwrap_or_default()
-        + "\n"
+    let json = serde_json::to_string_pretty(&Stored { tracelore: kind.to_owned(), version: VERSION, content });
+    crate::words::inert_json(&json.unwrap_or_default()).into_owned() + "\n"
 }
 
 fn load<T: DeserializeOwned>(kind: &str, what: &str, text: &str) -> Result<T> {

@@ -256,7 +256,7 @@ impl Search {
     }
 
     /// Every rule or pattern of the listing, with its support and its premise's. The overview gives leading premises only.
-    fn each(&self, listing: &Listing) -> impl Iterator<Item = (BoundRule, Figures)> {
+    fn each(&self, listing: &Listing) -> impl Iterator<Item = (BoundRule, Figures)> + use<'_> {
         let groups = self.sorted(listing).to_vec();
         groups.into_iter().map(|group| group as usize).flat_map(move |group| {
             let figures = self.results.figures(group);
@@ -269,7 +269,7 @@ impl Search {
     }
 
     /// Every result of the listing, with its rule written out.
-    pub fn results(&self, listing: &Listing) -> impl Iterator<Item = SavedRule> {
+    pub fn results(&self, listing: &Listing) -> impl Iterator<Item = SavedRule> + use<'_> {
         self.each(listing)
             .map(|(rule, figures)| self.saved(&rule, figures.support, figures.premise_support, figures.standing))
     }
@@ -289,7 +289,7 @@ impl Search {
         };
         Table::new(
             &["rule", "length", "support", "premiseSupport", "standing", "events"],
-            self.results(&listing.clone()).map(row).collect::<Vec<_>>().into_iter(),
+            self.results(listing).map(row),
         )
     }
 

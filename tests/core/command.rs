@@ -18,11 +18,16 @@ fn command(words: &[&str]) -> Command {
 pub fn run(words: &[&str], input: &str) -> Outcome {
     let mut child = command(words).spawn().unwrap();
     _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-    let output = child.wait_with_output().unwrap();
-    Outcome {
-        status: output.status.code().unwrap(),
-        out: String::from_utf8(output.stdout).unwrap(),
-        errors: String::from_utf8(output.stderr).unwrap(),
+    child.wait_with_output().unwrap().into()
+}
+
+impl From<std::process::Output> for Outcome {
+    fn from(output: std::process::Output) -> Self {
+        Outcome {
+            status: output.status.code().expect("an exit, and no abort"),
+            out: String::from_utf8(output.stdout).unwrap(),
+            errors: String::from_utf8(output.stderr).unwrap(),
+        }
     }
 }
 
@@ -31,6 +36,10 @@ pub struct Folder(tempfile::TempDir);
 impl Folder {
     pub fn new() -> Self {
         Folder(tempfile::tempdir().unwrap())
+    }
+
+    pub fn count(&self) -> usize {
+        std::fs::read_dir(self.0.path()).unwrap().count()
     }
 
     pub fn file(&self, name: &str, text: &str) -> String {
@@ -102,6 +111,22 @@ fn users_text_stays_text() {
 }
 
 #[test]
+fn no_output_steers_a_terminal() {
+    let (folder, odd) = (Folder::new(), "x\x1b[2J\x07\u{9b}\u{202e}\ry".to_owned() + &"y".repeat(50));
+    let rows = |case: usize| format!("{odd}{case},open\n{odd}{case},\"{}\"\n", if case == 9 { "open" } else { &odd });
+    let log = folder.file("log", &("case,event\n".to_owned() + &(0..200).map(rows).collect::<String>()));
+    let rules = folder.file("rules", &run(&["rules", &log, "--format", "csv", "--output", "json"], "").out);
+    for job in [&["rules"][..], &["suspects"], &["patterns"], &["paths"], &["check", &rules], &["read"]] {
+        for output in ["text", "json", "csv", if job == ["read"] { "events" } else { "tsv" }] {
+            let out = run(&[job, &[&log, "--format", "csv", "--output", output]].concat(), "").out;
+            assert!(out.len() > 20 && !out.contains(['\x1b', '\x07', '\u{9b}', '\u{202e}', '\r']), "{job:?} {output}");
+        }
+    }
+    let patterns = run(&["patterns", &log, "--format", "csv", "--output", "json"], "").out;
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&patterns).unwrap()[0]["events"][1], odd);
+}
+
+#[test]
 fn a_report_has_raw_lines_only_when_asked() {
     let log = "case,event,secret\n".to_owned()
         + &(0..40)
@@ -130,7 +155,7 @@ fn a_closed_pipe_ends_it_quietly() {
 #[cfg(unix)]
 fn an_error_or_ctrl_c_leaves_the_output_file_as_it_was() {
     let folder = Folder::new();
-    let (out, files) = (folder.file("out.tsv", "before"), || std::fs::read_dir(folder.0.path()).unwrap().count());
+    let (out, files) = (folder.file("out.tsv", "before"), || folder.count());
     assert_eq!(run(&["rules", "-", "--out", &out], "").status, 2);
     let mut child = endless(&folder).args(["--out", &out]).spawn().unwrap();
     while files() < 3 {

@@ -11,6 +11,7 @@ mod monitor;
 mod oracle;
 mod overview;
 mod papers;
+mod scale;
 mod shared_data;
 mod stored;
 mod support;

@@ -3,7 +3,7 @@
 use crate::support::*;
 use crate::variants::gzipped;
 use proptest::prelude::*;
-use tracelore::{ChartFormat, Query, ReadSettings, Rule, Shared, Theme, Workspace};
+use tracelore::{ChartFormat, Query, ReadSettings, Rule, Shared, Theme, Workspace, limits};
 
 fn refusal(bytes: impl AsRef<[u8]>) -> String {
     open(bytes, &ReadSettings::default()).err().expect("a refusal").to_string()
@@ -19,7 +19,29 @@ fn what_is_no_log_is_refused_with_its_cause() {
     }
     assert!(refusal("<html><body>Not found</body></html>").contains("not an XES"));
     assert!(refusal("case,activity\n").contains("no events"));
-    assert!(refusal(gzipped(&vec![b'a'; 140 << 20])).contains("longer than the limit"));
+}
+
+#[test]
+fn a_line_may_be_as_long_as_the_limit_and_no_longer() {
+    let log = |length: usize| [&b"a b\n"[..], &vec![b'a'; length], b"\na b\n"].concat();
+    assert_eq!(open(log(limits::RECORD_BYTES), &ReadSettings::default()).unwrap().summary().traces, 3);
+    assert!(refusal(log(limits::RECORD_BYTES + 1)).contains("Line 2 begins a line or record longer than the limit"));
+}
+
+#[test]
+fn json_may_be_as_deep_as_the_limit_and_no_deeper() {
+    for (opening, closing) in [("[", "]"), ("{\"a\":", "}")] {
+        let record = |levels: usize| {
+            let deep = format!("{}\"[[\"{}", opening.repeat(levels - 1), closing.repeat(levels - 1));
+            format!("{{\"case\":1,\"event\":\"a\",\"deep\":{deep}}}")
+        };
+        let lines = |levels| format!("{}\n{}\n", record(2), record(levels));
+        let array = |levels: usize| format!("[{},\n{}]", record(2), record(levels - 1));
+        for text in [&lines as &dyn Fn(usize) -> String, &array] {
+            assert_eq!(Workspace::from_text(&text(limits::NESTING)).unwrap().summary().events, 2);
+            assert!(refusal(text(limits::NESTING + 1)).contains("nested deeper"));
+        }
+    }
 }
 
 #[test]

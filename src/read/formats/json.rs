@@ -1,6 +1,6 @@
 //! JSON records: one per line, or the objects of an array. Nested members become fields such as `user.id`.
 
-use super::json_walk::{Spot, Visitor, check_nesting, starts_as_json, walk};
+use super::json_walk::{Spot, Visitor, check_depth, starts_as_json, walk};
 use super::{Format, Layout, first_lines, share_of_lines};
 use crate::error::Result;
 use crate::log::Place;
@@ -135,9 +135,9 @@ fn flatten(records: &mut Records, text: &[u8]) -> serde_json::Result<usize> {
 fn read_lines(input: &mut Input, records: &mut Records) -> Result<()> {
     records.each_line(input, |records, line, text| {
         let text = if text.len() > line.text.len() { Cow::from(text.replace("\\x", "\\\\x")) } else { text.into() };
+        check_depth(text.as_bytes(), 0)?;
         let Some((prefix, object)) = object_in(&text).filter(|(_, object)| flatten(records, object.as_bytes()).is_ok())
         else {
-            check_nesting(text.bytes().take_while(|byte| b"[{".contains(byte)).count())?;
             records.damaged("is not a JSON object", line);
             return Ok(());
         };

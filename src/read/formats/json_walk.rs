@@ -76,7 +76,25 @@ fn damaged_length(text: &[u8]) -> Result<Option<usize>> {
     Ok(None)
 }
 
-pub fn check_nesting(depth: usize) -> Result<()> {
+/// Refuses `text` if its brackets, within `outer` others, pass the limit.
+#[inline]
+pub fn check_depth(text: &[u8], outer: usize) -> Result<()> {
+    // `[` and `{` differ in one bit. Counting in bytes lets the compiler take many at once.
+    let count = |chunk: &[u8]| chunk.iter().fold(0u8, |count, byte| count + u8::from(byte | 0x20 == b'{'));
+    let openings = || text.chunks(255).map(|chunk| usize::from(count(chunk))).sum::<usize>();
+    if outer + text.len() <= limits::NESTING || outer + openings() <= limits::NESTING {
+        return Ok(());
+    }
+    let (mut at, mut depth) = (0, outer);
+    while let Some(&byte) = text.get(at) {
+        depth = (depth + usize::from(matches!(byte, b'{' | b'['))).saturating_sub(matches!(byte, b'}' | b']').into());
+        check_nesting(depth)?;
+        at = if byte == b'"' { string_end(text, at).unwrap_or(text.len()) } else { at + 1 };
+    }
+    Ok(())
+}
+
+fn check_nesting(depth: usize) -> Result<()> {
     if depth > limits::NESTING {
         fail!("its brackets are nested deeper than the limit of {} levels.", limits::NESTING);
     }
@@ -84,11 +102,18 @@ pub fn check_nesting(depth: usize) -> Result<()> {
 }
 
 /// Returns false if the file ends within the object.
-fn take(input: &mut Input, records: &mut Records, visitor: &mut impl Visitor, spot: Spot) -> Result<bool> {
+fn take(
+    input: &mut Input,
+    records: &mut Records,
+    visitor: &mut impl Visitor,
+    spot: Spot,
+    outer: usize,
+) -> Result<bool> {
     let length = loop {
         records.discard();
         match visitor.take(records, spot, input.ahead()) {
             Ok(length) => {
+                check_depth(&input.ahead()[..length], outer)?;
                 visitor.taken(records, spot.place, &input.ahead()[..length])?;
                 break length;
             }
@@ -161,7 +186,7 @@ pub fn walk(input: &mut Input, records: &mut Records, visitor: &mut impl Visitor
                     input.fill()?;
                 }
                 if byte == b'{' && visitor.wants(spot, input.ahead()) {
-                    if !take(input, records, visitor, spot)? {
+                    if !take(input, records, visitor, spot, open.len())? {
                         records.cut_off();
                         input.advance(input.ahead().len());
                     }

@@ -1,0 +1,92 @@
+//! Large ordinary jobs stay within their memory, and their work grows with their input. Work is counted, never timed.
+
+use crate::command::{Folder, Outcome};
+use crate::support::*;
+use tracelore::{Listing, Query, Target, Wanted, Workspace};
+
+/// Runs of the same steps, each of which is lost once in `lost` and followed by noise once in `noise`.
+fn chains(runs: usize, steps: usize, lost: usize, noise: usize) -> String {
+    let mut random = Random(1);
+    let mut step = |step: usize| match (random.below(lost), random.below(noise)) {
+        (1, _) => String::new(),
+        (_, 1) => format!("s{step} noise{} ", random.below(500)),
+        _ => format!("s{step} "),
+    };
+    (0..runs).map(|_| (0..steps).map(&mut step).collect::<String>() + "\n").collect()
+}
+
+/// The command, with so many megabytes of address space.
+fn capped(megabytes: usize, words: &[&str]) -> Outcome {
+    let script = format!("ulimit -v {}; exec \"$0\" \"$@\"", megabytes << 10);
+    let mut command = std::process::Command::new("sh");
+    command.args(["-c", &script, env!("CARGO_BIN_EXE_tracelore")]).args(words).env("MALLOC_ARENA_MAX", "1");
+    command.output().unwrap().into()
+}
+
+#[test]
+fn the_overview_of_lossy_chains_takes_work_about_linear_in_the_log() {
+    let mut search = Workspace::from_text(&chains(100, 2000, 100, 1)).unwrap().search(&Query::default(), 1).unwrap();
+    let steps = (0..).take_while(|_| !search.step().unwrap()).take(600).count();
+    assert!(steps < 600 && search.count(&Listing::default()) >= 10, "{steps}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn long_chains_give_their_one_path_and_pattern_in_little_memory() {
+    let log = Folder::new();
+    let log = log.file("chains", &chains(30, 15_000, 1, 1));
+    for job in ["paths", "patterns"] {
+        let rows = capped(150, &[job, &log, "--output", "tsv", "--threads", "1"]).out;
+        assert_eq!((rows.lines().count(), rows.split('\t').count()), (1, 15_001), "{job}");
+    }
+    let rules = capped(150, &["rules", &log, "--output", "json"]);
+    assert!(rules.status == 0 && (100_000..5_000_000).contains(&rules.out.len()), "{}", rules.out.len());
+    let all = capped(150, &["rules", &log, "--all", "--filter", "absent"]);
+    assert!(all.errors.contains("Partial result") && all.out.contains("in the part of the search that was done"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn chains_whose_steps_also_occur_apart_take_memory_linear_in_their_length() {
+    let folder = Folder::new();
+    let alone: String = (0..3000).map(|step| format!("s{step}\n")).collect();
+    let log = folder.file("chains", &(chains(3, 3000, 1, 1) + &alone));
+    let rows = capped(100, &["patterns", &log, "--output", "tsv", "--threads", "1", "--min-support", "3"]);
+    assert!(rows.out.lines().any(|row| row.split('\t').count() == 3001), "{}", rows.errors);
+    let log = folder.file("chains", &chains(3, 3000, 1, 1));
+    let deep = ["paths", &log, "--kind", "frequent", "--min-length", "9999", "--threads", "1"];
+    assert!(capped(100, &deep).errors.contains("Partial result"));
+}
+
+#[test]
+fn long_closed_paths_match_the_published_search() {
+    let workspace = Workspace::from_text(&chains(6, 150, 60, 30)).unwrap();
+    for target in [Target::Closed, Target::Maximal] {
+        let fast = mined(&workspace, &query(Wanted::Paths, target, 4));
+        assert!(fast.len() > 5);
+        assert!(fast == mined(&workspace, &Query { published: true, ..query(Wanted::Paths, target, 4) }));
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn tables_are_written_row_by_row() {
+    let folder = Folder::new();
+    let log = folder.file("chain", &chains(1, 18, 1, 1));
+    for output in ["csv", "json"] {
+        let words =
+            ["patterns", &log, "--kind", "frequent", "--min-support", "1", "--threads", "1", "--output", output];
+        assert!(capped(100, &words).out.lines().count() >= 1 << 18, "{output}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn running_out_of_memory_is_a_refusal_that_leaves_no_file() {
+    let folder = Folder::new();
+    let (log, out) = (folder.file("chain", &chains(1, 30, 1, 1)), folder.file("out", "before"));
+    let words = ["patterns", &log, "--kind", "frequent", "--min-support", "1", "--threads", "1", "--out", &out];
+    let outcome = capped(60, &words);
+    assert!(outcome.status == 2 && outcome.errors.contains("The memory ran out"), "{}", outcome.errors);
+    assert_eq!((folder.count(), std::fs::read_to_string(out).unwrap().as_str()), (2, "before"));
+}
