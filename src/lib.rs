@@ -44,8 +44,6 @@ pub mod words;
 mod work;
 mod workspace;
 
-use macros::{shared_types, stored_as_text};
-
 pub use chart::{Chart, ChartFormat, Theme};
 pub use error::{Error, Result};
 pub use mine::Target;

@@ -1,13 +1,15 @@
-/// Declares types that cross to JavaScript and JSON. Their TypeScript declarations are generated from these.
-macro_rules! shared_types {
-    ($($item:item)*) => {$(
+pub(crate) use macro_rules_attribute::apply;
+
+/// `#[apply(shared_type)]` marks a type that crosses to JavaScript. Its TypeScript declaration is generated from it.
+macro_rules! shared_type {
+    ($item:item) => {
         #[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
         #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
         #[serde(rename_all = "camelCase")]
         $item
-    )*};
+    };
 }
-pub(crate) use shared_types;
+pub(crate) use shared_type;
 
 /// Lets serde store a type as the text that it displays as and parses from.
 macro_rules! stored_as_text {

@@ -1,20 +1,20 @@
 //! Colours, the width of text, and the SVG elements that all pictures are made of.
 
+use crate::macros::{apply, shared_type};
 use std::fmt::Write;
 use unicode_width::UnicodeWidthChar;
 
-crate::shared_types! {
-    /// The colours of a picture. Dashes, shapes and words say the same as the colours do.
-    #[derive(Copy, PartialEq, Eq, Default)]
-    pub enum Theme {
-        /// On white.
-        #[default]
-        Light,
-        /// On near black.
-        Dark,
-        /// Darker inks and no tints, for paper.
-        Print,
-    }
+/// The colours of a picture. Dashes, shapes and words say the same as the colours do.
+#[apply(shared_type)]
+#[derive(Copy, PartialEq, Eq, Default)]
+pub enum Theme {
+    /// On white.
+    #[default]
+    Light,
+    /// On near black.
+    Dark,
+    /// Darker inks and no tints, for paper.
+    Print,
 }
 
 pub struct Palette {

@@ -1,20 +1,20 @@
 //! Saying how a rule is broken, by laying it on the trace outwards from its premise.
 
 use crate::log::{EventName, Kind, Subject};
+use crate::macros::{apply, shared_type};
 use crate::pattern::{BoundRule, Projection};
 use crate::words::shorten;
 
-crate::shared_types! {
-    /// How a trace departs from a rule.
-    #[derive(Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-    pub enum FaultKind {
-        /// A step does not happen.
-        Missing,
-        /// One of the rule's own events happens once too often.
-        Extra,
-        /// A step happens, but not in its turn.
-        OutOfOrder,
-    }
+/// How a trace departs from a rule.
+#[apply(shared_type)]
+#[derive(Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum FaultKind {
+    /// A step does not happen.
+    Missing,
+    /// One of the rule's own events happens once too often.
+    Extra,
+    /// A step happens, but not in its turn.
+    OutOfOrder,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -3,41 +3,42 @@
 use super::diagnose::Alignment;
 use super::{FaultKind, Spot};
 use crate::log::{EventName, Log, Place};
+use crate::macros::{apply, shared_type};
 use crate::pattern::BoundRule;
 
-crate::shared_types! {
-    /// What a row of an excerpt is to the rule.
-    #[derive(Copy, PartialEq, Eq)]
-    pub enum RowRole {
-        /// An event of the premise.
-        Premise,
-        /// Another event of the rule.
-        Consequence,
-        /// The event that breaks the rule.
-        Offending,
-        /// Where a step should have been.
-        Expected,
-        /// An event beside the match.
-        Context,
-        /// Events that are not shown.
-        Folded,
-    }
+/// What a row of an excerpt is to the rule.
+#[apply(shared_type)]
+#[derive(Copy, PartialEq, Eq)]
+pub enum RowRole {
+    /// An event of the premise.
+    Premise,
+    /// Another event of the rule.
+    Consequence,
+    /// The event that breaks the rule.
+    Offending,
+    /// Where a step should have been.
+    Expected,
+    /// An event beside the match.
+    Context,
+    /// Events that are not shown.
+    Folded,
+}
 
-    /// One event of an excerpt, or a gap in it.
-    pub struct ExcerptRow {
-        /// What it is to the rule.
-        pub role: RowRole,
-        /// The event's label; empty for a fold.
-        pub label: String,
-        /// Its caller and callee, as far as they are known.
-        pub ends: String,
-        /// Its number in the trace, from 0.
-        pub event: u32,
-        /// How many events it stands for.
-        pub count: u32,
-        /// Its line in the file.
-        pub line: u64,
-    }
+/// One event of an excerpt, or a gap in it.
+#[apply(shared_type)]
+pub struct ExcerptRow {
+    /// What it is to the rule.
+    pub role: RowRole,
+    /// The event's label; empty for a fold.
+    pub label: String,
+    /// Its caller and callee, as far as they are known.
+    pub ends: String,
+    /// Its number in the trace, from 0.
+    pub event: u32,
+    /// How many events it stands for.
+    pub count: u32,
+    /// Its line in the file.
+    pub line: u64,
 }
 
 const MOST_EVENTS: usize = 120;

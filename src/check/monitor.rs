@@ -2,37 +2,38 @@
 
 use super::Checker;
 use crate::log::{Kind, Subject};
+use crate::macros::{apply, shared_type};
 use crate::pattern::BoundRule;
 
-crate::shared_types! {
-    /// Which semantics a chart is read under. All off is a universal LSC in strict, total order.
-    #[derive(Copy, Default, PartialEq, Eq)]
-    #[serde(default)]
-    pub struct Switches {
-        /// The chart must happen somewhere, rather than whenever its prechart does.
-        pub existential: bool,
-        /// The chart's own events are ignored when they come out of turn.
-        pub weak: bool,
-        /// Steps are ordered only by the lifelines that they share.
-        pub partial: bool,
-        /// The chart is a mined rule. The other switches then have no effect.
-        pub mined: bool,
-    }
+/// Which semantics a chart is read under. All off is a universal LSC in strict, total order.
+#[apply(shared_type)]
+#[derive(Copy, Default, PartialEq, Eq)]
+#[serde(default)]
+pub struct Switches {
+    /// The chart must happen somewhere, rather than whenever its prechart does.
+    pub existential: bool,
+    /// The chart's own events are ignored when they come out of turn.
+    pub weak: bool,
+    /// Steps are ordered only by the lifelines that they share.
+    pub partial: bool,
+    /// The chart is a mined rule. The other switches then have no effect.
+    pub mined: bool,
+}
 
-    /// How an attempt, or a whole trace, ends. A trace has the last-listed verdict among its attempts.
-    #[derive(Copy, PartialEq, Eq, PartialOrd, Ord)]
-    pub enum Verdict {
-        /// The prechart never completes; an existential chart never happens.
-        NeverTriggered,
-        /// The chart is left where only cold steps were due.
-        LeftCold,
-        /// The chart completes.
-        Satisfied,
-        /// The trace ends while a hot step is due.
-        Unfinished,
-        /// An event breaks the chart.
-        Violated,
-    }
+/// How an attempt, or a whole trace, ends. A trace has the last-listed verdict among its attempts.
+#[apply(shared_type)]
+#[derive(Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    /// The prechart never completes; an existential chart never happens.
+    NeverTriggered,
+    /// The chart is left where only cold steps were due.
+    LeftCold,
+    /// The chart completes.
+    Satisfied,
+    /// The trace ends while a hot step is due.
+    Unfinished,
+    /// An event breaks the chart.
+    Violated,
 }
 
 /// One copy of the chart, from the event that starts it.

@@ -5,97 +5,101 @@ use super::typed_log;
 use crate::check::{Checker, Switches, Verdict};
 use crate::error::{Result, fail};
 use crate::log::{Log, NONE, Subject};
+use crate::macros::{apply, shared_type};
 use crate::pattern::{BoundRule, Rule, is_subsequence};
 use crate::words::count;
 
-crate::shared_types! {
-    /// A trace or a semantics, and the verdict that it should get.
-    pub struct Trial {
-        /// For a repair: the trace.
-        #[serde(default, skip_serializing_if = "String::is_empty")]
-        pub trace: String,
+/// A trace or a semantics, and the verdict that it should get.
+#[apply(shared_type)]
+pub struct Trial {
+    /// For a repair: the trace.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub trace: String,
+    /// The semantics.
+    #[serde(default)]
+    pub switches: Switches,
+    /// Any of these will do.
+    pub verdicts: Vec<Verdict>,
+}
+
+/// What is to be counted.
+#[apply(shared_type)]
+#[derive(Copy, PartialEq, Eq)]
+pub enum Measure {
+    /// Instances of an iterative pattern.
+    Instances,
+    /// Traces that have a path.
+    Traces,
+    /// A rule's confidence in whole percent.
+    Confidence,
+}
+
+/// What an exercise asks for.
+#[apply(shared_type)]
+#[serde(tag = "ask")]
+pub enum Question {
+    /// The verdict of a trace. The answer is a verdict's name.
+    Predict {
+        /// The chart.
+        chart: String,
+        /// The trace.
+        trace: String,
         /// The semantics.
         #[serde(default)]
-        pub switches: Switches,
-        /// Any of these will do.
-        pub verdicts: Vec<Verdict>,
-    }
+        switches: Switches,
+    },
+    /// A trace that gets the wanted verdict under each semantics.
+    Write {
+        /// The chart.
+        chart: String,
+        /// The verdicts wanted.
+        trials: Vec<Trial>,
+    },
+    /// A chart that gives each trace its wanted verdict.
+    Repair {
+        /// The faulty chart.
+        chart: String,
+        /// The traces and their verdicts.
+        trials: Vec<Trial>,
+    },
+    /// A number.
+    Count {
+        /// The pattern or rule.
+        chart: String,
+        /// The log.
+        traces: String,
+        /// What to count.
+        measure: Measure,
+    },
+    /// A shorter or longer pattern with the same instances.
+    Equivalent {
+        /// The pattern.
+        chart: String,
+        /// The log.
+        traces: String,
+        /// Whether the answer must be the longer.
+        longer: bool,
+    },
+}
 
-    /// What is to be counted.
-    #[derive(Copy, PartialEq, Eq)]
-    pub enum Measure {
-        /// Instances of an iterative pattern.
-        Instances,
-        /// Traces that have a path.
-        Traces,
-        /// A rule's confidence in whole percent.
-        Confidence,
-    }
+/// A question with its wording.
+#[apply(shared_type)]
+pub struct Exercise {
+    /// What the student reads.
+    pub prompt: String,
+    /// What is graded.
+    pub question: Question,
+}
 
-    /// What an exercise asks for.
-    #[serde(tag = "ask")]
-    pub enum Question {
-        /// The verdict of a trace. The answer is a verdict's name.
-        Predict {
-            /// The chart.
-            chart: String,
-            /// The trace.
-            trace: String,
-            /// The semantics.
-            #[serde(default)]
-            switches: Switches,
-        },
-        /// A trace that gets the wanted verdict under each semantics.
-        Write {
-            /// The chart.
-            chart: String,
-            /// The verdicts wanted.
-            trials: Vec<Trial>,
-        },
-        /// A chart that gives each trace its wanted verdict.
-        Repair {
-            /// The faulty chart.
-            chart: String,
-            /// The traces and their verdicts.
-            trials: Vec<Trial>,
-        },
-        /// A number.
-        Count {
-            /// The pattern or rule.
-            chart: String,
-            /// The log.
-            traces: String,
-            /// What to count.
-            measure: Measure,
-        },
-        /// A shorter or longer pattern with the same instances.
-        Equivalent {
-            /// The pattern.
-            chart: String,
-            /// The log.
-            traces: String,
-            /// Whether the answer must be the longer.
-            longer: bool,
-        },
-    }
-
-    /// A question with its wording.
-    pub struct Exercise {
-        /// What the student reads.
-        pub prompt: String,
-        /// What is graded.
-        pub question: Question,
-    }
-
-    /// The outcome of an answer.
-    pub struct Grade {
-        /// Whether it is right.
-        pub right: bool,
-        /// Why.
-        pub explanation: String,
-        /// For a wrong answer, a run that shows it to be wrong.
-        pub counterexample: Option<Playground>,
-    }
+/// The outcome of an answer.
+#[apply(shared_type)]
+pub struct Grade {
+    /// Whether it is right.
+    pub right: bool,
+    /// Why.
+    pub explanation: String,
+    /// For a wrong answer, a run that shows it to be wrong.
+    pub counterexample: Option<Playground>,
 }
 
 impl Grade {

@@ -5,34 +5,35 @@ use crate::chart::{Emphasis, Graph, GraphNode, Theme};
 use crate::check::Checker;
 use crate::error::{Error, Result};
 use crate::log::{Corpus, Counting, Kind, Log, Subject};
+use crate::macros::{apply, shared_type};
 use crate::mine::{Lattice, PathFilter, Spec, Target, Tree, mine_within};
 use crate::pattern::{Found, is_subsequence};
 use crate::words::count;
 use crate::work::{Job, Meter};
 
-crate::shared_types! {
-    /// What to draw.
-    #[derive(Copy, PartialEq, Eq)]
-    pub enum LabView {
-        /// The frequent patterns in their equivalence classes.
-        Classes,
-        /// The lattice of approximate patterns.
-        Lattice,
-        /// The PLWAPLong tree.
-        Tree,
-        /// The frequent paths, each with its support as an iterative pattern too.
-        Supports,
-    }
+/// What to draw.
+#[apply(shared_type)]
+#[derive(Copy, PartialEq, Eq)]
+pub enum LabView {
+    /// The frequent patterns in their equivalence classes.
+    Classes,
+    /// The lattice of approximate patterns.
+    Lattice,
+    /// The PLWAPLong tree.
+    Tree,
+    /// The frequent paths, each with its support as an iterative pattern too.
+    Supports,
+}
 
-    /// A small log, and what to draw of it.
-    pub struct Lab {
-        /// One trace on each line.
-        pub traces: String,
-        /// The minimum support.
-        pub support: u32,
-        /// What to draw.
-        pub view: LabView,
-    }
+/// A small log, and what to draw of it.
+#[apply(shared_type)]
+pub struct Lab {
+    /// One trace on each line.
+    pub traces: String,
+    /// The minimum support.
+    pub support: u32,
+    /// What to draw.
+    pub view: LabView,
 }
 
 const MOST_NODES: usize = 150;

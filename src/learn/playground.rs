@@ -6,90 +6,96 @@ use crate::check::{Attempt, LiveChart, Switches, Verdict};
 use crate::error::{Result, fail};
 use crate::limits;
 use crate::log::{Kind, Names, Sequences, Subject};
+use crate::macros::{apply, shared_type};
 use crate::pattern::{BoundRule, Rule, Step, distinct};
 
-crate::shared_types! {
-    /// The whole state of the playground.
-    #[derive(Default)]
-    #[serde(default)]
-    pub struct Playground {
-        /// Rule text, in which `?` after an event makes it cold.
-        pub chart: String,
-        /// One trace on each line.
-        pub traces: String,
-        /// The semantics.
-        pub switches: Switches,
-    }
+/// The whole state of the playground.
+#[apply(shared_type)]
+#[derive(Default)]
+#[serde(default)]
+pub struct Playground {
+    /// Rule text, in which `?` after an event makes it cold.
+    pub chart: String,
+    /// One trace on each line.
+    pub traces: String,
+    /// The semantics.
+    pub switches: Switches,
+}
 
-    /// One step of the chart, for editing it by clicks.
-    pub struct PlayStep {
-        /// The event's whole name.
-        pub event: String,
-        /// The name to type in a trace.
-        pub name: String,
-        /// Whether it is in the prechart.
-        pub premise: bool,
-        /// Whether the chart may be left here.
-        pub cold: bool,
-    }
+/// One step of the chart, for editing it by clicks.
+#[apply(shared_type)]
+pub struct PlayStep {
+    /// The event's whole name.
+    pub event: String,
+    /// The name to type in a trace.
+    pub name: String,
+    /// Whether it is in the prechart.
+    pub premise: bool,
+    /// Whether the chart may be left here.
+    pub cold: bool,
+}
 
-    /// A trace and its verdict.
-    pub struct PlayedTrace {
-        /// Its events, as typed.
-        pub events: Vec<String>,
-        /// Under the chosen semantics.
-        pub verdict: Verdict,
-        /// Why, in a sentence.
-        pub reason: String,
-        /// The verdict with one switch flipped: existential, weak, partial, mined. Absent where the chart does not allow it.
-        #[cfg_attr(target_arch = "wasm32", tsify(type = "(Verdict | undefined)[]"))]
-        pub flipped: Vec<Option<Verdict>>,
-    }
+/// A trace and its verdict.
+#[apply(shared_type)]
+pub struct PlayedTrace {
+    /// Its events, as typed.
+    pub events: Vec<String>,
+    /// Under the chosen semantics.
+    pub verdict: Verdict,
+    /// Why, in a sentence.
+    pub reason: String,
+    /// The verdict with one switch flipped: existential, weak, partial, mined. Absent where the chart does not allow it.
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "(Verdict | undefined)[]"))]
+    pub flipped: Vec<Option<Verdict>>,
+}
 
-    /// A chart, judged on all traces.
-    pub struct Played {
-        /// The chart's steps.
-        pub steps: Vec<PlayStep>,
-        /// The chart as a sentence.
-        pub sentence: String,
-        /// The chart as the paper's quantified regular expression.
-        pub expression: String,
-        /// Each trace.
-        pub traces: Vec<PlayedTrace>,
-        /// Whether the traces together keep the chart, in a sentence.
-        pub overall: String,
-    }
+/// A chart, judged on all traces.
+#[apply(shared_type)]
+pub struct Played {
+    /// The chart's steps.
+    pub steps: Vec<PlayStep>,
+    /// The chart as a sentence.
+    pub sentence: String,
+    /// The chart as the paper's quantified regular expression.
+    pub expression: String,
+    /// Each trace.
+    pub traces: Vec<PlayedTrace>,
+    /// Whether the traces together keep the chart, in a sentence.
+    pub overall: String,
+}
 
-    /// What an event is to one attempt.
-    #[derive(Copy, PartialEq, Eq)]
-    pub enum Cell {
-        /// Before or after the attempt.
-        Outside,
-        /// It plays a step.
-        Matched,
-        /// It is passed over.
-        Ignored,
-        /// It ends the attempt.
-        Offending,
-    }
+/// What an event is to one attempt.
+#[apply(shared_type)]
+#[derive(Copy, PartialEq, Eq)]
+pub enum Cell {
+    /// Before or after the attempt.
+    Outside,
+    /// It plays a step.
+    Matched,
+    /// It is passed over.
+    Ignored,
+    /// It ends the attempt.
+    Offending,
+}
 
-    /// One attempt, as far as the trace has been played.
-    pub struct AttemptRow {
-        /// For each event of the trace.
-        pub cells: Vec<Cell>,
-        /// Absent while it is still open.
-        pub verdict: Option<Verdict>,
-    }
+/// One attempt, as far as the trace has been played.
+#[apply(shared_type)]
+pub struct AttemptRow {
+    /// For each event of the trace.
+    pub cells: Vec<Cell>,
+    /// Absent while it is still open.
+    pub verdict: Option<Verdict>,
+}
 
-    /// The state after some events of one trace.
-    pub struct Moment {
-        /// The chart with its cut and its enabled steps.
-        pub svg: String,
-        /// What the last event did.
-        pub sentence: String,
-        /// The attempts that have begun.
-        pub attempts: Vec<AttemptRow>,
-    }
+/// The state after some events of one trace.
+#[apply(shared_type)]
+pub struct Moment {
+    /// The chart with its cut and its enabled steps.
+    pub svg: String,
+    /// What the last event did.
+    pub sentence: String,
+    /// The attempts that have begun.
+    pub attempts: Vec<AttemptRow>,
 }
 
 /// A playground, parsed.

@@ -15,6 +15,7 @@ pub(crate) use rules::{Pairing, RulePair};
 
 use crate::error::{Result, fail};
 use crate::log::{Corpus, Counting, Kind, Log};
+use crate::macros::{apply, shared_type};
 use crate::pattern::Found;
 use crate::work::{Job, Meter, STEP};
 use frames::FrameSearch;
@@ -26,20 +27,19 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-crate::shared_types! {
-    /// Which of the frequent patterns or paths are wanted.
-    #[derive(Copy, PartialEq, Eq, Default)]
-    pub enum Target {
-        /// All of them.
-        Frequent,
-        /// Those that cannot be made longer without losing support.
-        #[default]
-        Closed,
-        /// Patterns that cannot be made shorter without gaining support.
-        Generators,
-        /// Paths that cannot be made longer and stay frequent.
-        Maximal,
-    }
+/// Which of the frequent patterns or paths are wanted.
+#[apply(shared_type)]
+#[derive(Copy, PartialEq, Eq, Default)]
+pub enum Target {
+    /// All of them.
+    Frequent,
+    /// Those that cannot be made longer without losing support.
+    #[default]
+    Closed,
+    /// Patterns that cannot be made shorter without gaining support.
+    Generators,
+    /// Paths that cannot be made longer and stay frequent.
+    Maximal,
 }
 
 /// One search, in full.

@@ -15,6 +15,7 @@ pub(crate) use suspects::{Reason, Suspicion};
 
 use crate::check::Checker;
 use crate::log::{Kind, Log, Subject};
+use crate::macros::{apply, shared_type};
 use crate::pattern::{BoundRule, Share, embedding};
 use crate::work::Meter;
 use cases::Cases;
@@ -23,17 +24,16 @@ use grow::{Effort, Grower};
 use std::cell::RefCell;
 use std::cmp::Reverse;
 
-crate::shared_types! {
-    /// How far a rule of the overview can be trusted.
-    #[derive(Copy, PartialEq, Eq, PartialOrd, Ord)]
-    pub enum Standing {
-        /// It clearly beats chance, over ten instances or more.
-        Strong,
-        /// It beats chance, but has few instances.
-        Few,
-        /// Shuffled traces could give it too.
-        Chance,
-    }
+/// How far a rule of the overview can be trusted.
+#[apply(shared_type)]
+#[derive(Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// It clearly beats chance, over ten instances or more.
+    Strong,
+    /// It beats chance, but has few instances.
+    Few,
+    /// Shuffled traces could give it too.
+    Chance,
 }
 
 /// A generator, and its support.

@@ -244,4 +244,4 @@ impl fmt::Display for Rule {
     }
 }
 
-crate::stored_as_text!(Rule);
+crate::macros::stored_as_text!(Rule);

@@ -95,4 +95,4 @@ impl fmt::Display for Support {
     }
 }
 
-crate::stored_as_text!(Share, Support);
+crate::macros::stored_as_text!(Share, Support);

@@ -2,32 +2,33 @@
 
 use super::files::{Files, RawLine};
 use crate::log::Place;
+use crate::macros::{apply, shared_type};
 
-crate::shared_types! {
-    /// What became of a record.
-    #[derive(Copy, PartialEq, Eq, PartialOrd, Ord)]
-    pub enum Fate {
-        /// It could not be used.
-        Skipped,
-        /// It was read, with a flaw.
-        Flawed,
-        /// It was read, and then hidden.
-        Hidden,
-        /// It is part of the format, and no event: a header, a blank line, a stack trace.
-        Layout,
-    }
+/// What became of a record.
+#[apply(shared_type)]
+#[derive(Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fate {
+    /// It could not be used.
+    Skipped,
+    /// It was read, with a flaw.
+    Flawed,
+    /// It was read, and then hidden.
+    Hidden,
+    /// It is part of the format, and no event: a header, a blank line, a stack trace.
+    Layout,
+}
 
-    /// Records that met the same fate for the same reason.
-    pub struct AccountEntry {
-        /// What became of them.
-        pub fate: Fate,
-        /// Why.
-        pub reason: String,
-        /// How many.
-        pub count: u64,
-        /// The first few.
-        pub examples: Vec<RawLine>,
-    }
+/// Records that met the same fate for the same reason.
+#[apply(shared_type)]
+pub struct AccountEntry {
+    /// What became of them.
+    pub fate: Fate,
+    /// Why.
+    pub reason: String,
+    /// How many.
+    pub count: u64,
+    /// The first few.
+    pub examples: Vec<RawLine>,
 }
 
 const EXAMPLES: usize = 3;

@@ -4,23 +4,23 @@ use super::key::{Key, NUMBERED_WORD, WORD};
 use super::records::Sample;
 use super::vocabulary;
 use crate::log::{Kind, NONE, Names};
+use crate::macros::{apply, shared_type};
 use foldhash::HashMap;
 use std::collections::BTreeMap;
 
-crate::shared_types! {
-    /// A way to gather records into traces, and what it gives on the first records of the log.
-    pub struct KeyChoice {
-        /// The value for the `traceBy` setting.
-        pub trace_by: String,
-        /// A short name for people.
-        pub name: String,
-        /// The traces that it makes.
-        pub traces: u32,
-        /// The records that have it.
-        pub events: u32,
-        /// The records looked at.
-        pub sampled: u32,
-    }
+/// A way to gather records into traces, and what it gives on the first records of the log.
+#[apply(shared_type)]
+pub struct KeyChoice {
+    /// The value for the `traceBy` setting.
+    pub trace_by: String,
+    /// A short name for people.
+    pub name: String,
+    /// The traces that it makes.
+    pub traces: u32,
+    /// The records that have it.
+    pub events: u32,
+    /// The records looked at.
+    pub sampled: u32,
 }
 
 pub struct Candidate {

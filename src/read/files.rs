@@ -4,20 +4,20 @@ use super::input::Input;
 use super::source::{Source, decode};
 use crate::error::Result;
 use crate::log::Place;
+use crate::macros::{apply, shared_type};
 use crate::words::shorten;
 use std::io::Read;
 use std::rc::Rc;
 
-crate::shared_types! {
-    /// A line of a file, or the part of it where a record begins.
-    pub struct RawLine {
-        /// The file's name.
-        pub file: String,
-        /// From 1.
-        pub line: u64,
-        /// Cut short if it is very long.
-        pub text: String,
-    }
+/// A line of a file, or the part of it where a record begins.
+#[apply(shared_type)]
+pub struct RawLine {
+    /// The file's name.
+    pub file: String,
+    /// From 1.
+    pub line: u64,
+    /// Cut short if it is very long.
+    pub text: String,
 }
 
 const SHOWN_CHARACTERS: usize = 600;

@@ -27,6 +27,7 @@ pub use source::{Memory, Source};
 
 use crate::error::{Error, Result, fail};
 use crate::log::{Log, Names, Place};
+use crate::macros::{apply, shared_type};
 use crate::words::{count, number};
 use assemble::{Assembler, Roles};
 use formats::{Format, Layout};
@@ -37,42 +38,41 @@ use relabel::{ReadKinds, Relabel};
 use std::rc::Rc;
 use time::Clock;
 
-crate::shared_types! {
-    /// How the files were understood.
-    pub struct Summary {
-        /// The format's name.
-        pub format: String,
-        /// The format in words.
-        pub format_title: String,
-        /// The files that were read.
-        pub files: Vec<String>,
-        /// Their lines.
-        pub lines: u64,
-        /// The number of traces.
-        pub traces: usize,
-        /// The number of events.
-        pub events: usize,
-        /// The number of distinct kinds.
-        pub labels: usize,
-        /// Records that could not be used.
-        pub skipped: u64,
-        /// Events that were read and then hidden.
-        pub hidden: u64,
-        /// A short name for the trace key.
-        pub key: String,
-        /// Whether the traces are visits to a web site.
-        pub visits: bool,
-        /// The settings with every guess written in.
-        pub settings: ReadSettings,
-        /// The fields that the records have.
-        pub fields: Vec<String>,
-        /// The key in use, then the other candidates.
-        pub keys: Vec<KeyChoice>,
-        /// Every line that did not simply become an event.
-        pub account: Vec<AccountEntry>,
-        /// What the user should know about this reading.
-        pub notices: Vec<String>,
-    }
+/// How the files were understood.
+#[apply(shared_type)]
+pub struct Summary {
+    /// The format's name.
+    pub format: String,
+    /// The format in words.
+    pub format_title: String,
+    /// The files that were read.
+    pub files: Vec<String>,
+    /// Their lines.
+    pub lines: u64,
+    /// The number of traces.
+    pub traces: usize,
+    /// The number of events.
+    pub events: usize,
+    /// The number of distinct kinds.
+    pub labels: usize,
+    /// Records that could not be used.
+    pub skipped: u64,
+    /// Events that were read and then hidden.
+    pub hidden: u64,
+    /// A short name for the trace key.
+    pub key: String,
+    /// Whether the traces are visits to a web site.
+    pub visits: bool,
+    /// The settings with every guess written in.
+    pub settings: ReadSettings,
+    /// The fields that the records have.
+    pub fields: Vec<String>,
+    /// The key in use, then the other candidates.
+    pub keys: Vec<KeyChoice>,
+    /// Every line that did not simply become an event.
+    pub account: Vec<AccountEntry>,
+    /// What the user should know about this reading.
+    pub notices: Vec<String>,
 }
 
 pub(crate) struct Reading {

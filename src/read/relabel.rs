@@ -6,19 +6,19 @@ use super::settings::{ReadSettings, compile};
 use super::template;
 use crate::error::Result;
 use crate::log::{EventName, Kind, Log, NONE, Names, Places};
+use crate::macros::{apply, shared_type};
 use crate::words::shorten;
 use std::collections::{HashMap, HashSet};
 
-crate::shared_types! {
-    /// A kind of event as it was read, before any hiding or renaming.
-    pub struct KindRow {
-        /// Its name.
-        pub name: String,
-        /// How many events have it.
-        pub events: u32,
-        /// Whether it is hidden.
-        pub hidden: bool,
-    }
+/// A kind of event as it was read, before any hiding or renaming.
+#[apply(shared_type)]
+pub struct KindRow {
+    /// Its name.
+    pub name: String,
+    /// How many events have it.
+    pub events: u32,
+    /// Whether it is hidden.
+    pub hidden: bool,
 }
 
 const ASSET_ENDINGS: &[&str] = &[

@@ -1,69 +1,70 @@
+use crate::macros::{apply, shared_type};
 use std::collections::BTreeMap;
 
-crate::shared_types! {
-    /// How a date such as `01/02/03` is meant.
-    #[derive(Copy, PartialEq, Eq)]
-    pub enum DateOrder {
-        /// Day, month, year.
-        Dmy,
-        /// Month, day, year.
-        Mdy,
-        /// Year, month, day.
-        Ymd,
-    }
+/// How a date such as `01/02/03` is meant.
+#[apply(shared_type)]
+#[derive(Copy, PartialEq, Eq)]
+pub enum DateOrder {
+    /// Day, month, year.
+    Dmy,
+    /// Month, day, year.
+    Mdy,
+    /// Year, month, day.
+    Ymd,
+}
 
-    /// How a log is to be read. Whatever is left out is guessed. A field is a name, a column number from 1, or `none`.
-    #[derive(Default, PartialEq)]
-    #[serde(default, deny_unknown_fields)]
-    pub struct ReadSettings {
-        /// The name of a format.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub format: Option<String>,
-        /// A field, a regular expression, or `file`.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub trace_by: Option<String>,
-        /// The field that names the event, or several joined by `+`.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub event: Option<String>,
-        /// The field that names the caller.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub caller: Option<String>,
-        /// The field that names the callee or component.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub callee: Option<String>,
-        /// The field by which a trace's events are ordered.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub time: Option<String>,
-        /// Needed only where the whole column leaves it open.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub date_order: Option<DateOrder>,
-        /// A regular expression whose named groups are the fields of each line.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub pattern: Option<String>,
-        /// The line that ends a trace in a file of one event per line.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub separator: Option<String>,
-        /// Whether values in the event's text are masked, so that like messages are one kind.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub templates: Option<bool>,
-        /// Whether a web log's images, scripts and styles stay in.
-        #[serde(skip_serializing_if = "std::ops::Not::not")]
-        pub keep_assets: bool,
-        /// Kinds that match one of these regular expressions are hidden.
-        #[serde(skip_serializing_if = "Vec::is_empty")]
-        pub ignore: Vec<String>,
-        /// Kinds to hide, by name.
-        #[serde(skip_serializing_if = "Vec::is_empty")]
-        pub hide: Vec<String>,
-        /// New names for kinds. Kinds that get the same name are merged.
-        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-        #[cfg_attr(target_arch = "wasm32", tsify(type = "Record<string, string>"))]
-        pub rename: BTreeMap<String, String>,
-        /// For kinds to split, the field to split by; `*` splits a template into the wordings that it merged.
-        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-        #[cfg_attr(target_arch = "wasm32", tsify(type = "Record<string, string>"))]
-        pub split: BTreeMap<String, String>,
-    }
+/// How a log is to be read. Whatever is left out is guessed. A field is a name, a column number from 1, or `none`.
+#[apply(shared_type)]
+#[derive(Default, PartialEq)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReadSettings {
+    /// The name of a format.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub format: Option<String>,
+    /// A field, a regular expression, or `file`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace_by: Option<String>,
+    /// The field that names the event, or several joined by `+`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub event: Option<String>,
+    /// The field that names the caller.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caller: Option<String>,
+    /// The field that names the callee or component.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub callee: Option<String>,
+    /// The field by which a trace's events are ordered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<String>,
+    /// Needed only where the whole column leaves it open.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date_order: Option<DateOrder>,
+    /// A regular expression whose named groups are the fields of each line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pattern: Option<String>,
+    /// The line that ends a trace in a file of one event per line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub separator: Option<String>,
+    /// Whether values in the event's text are masked, so that like messages are one kind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub templates: Option<bool>,
+    /// Whether a web log's images, scripts and styles stay in.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keep_assets: bool,
+    /// Kinds that match one of these regular expressions are hidden.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignore: Vec<String>,
+    /// Kinds to hide, by name.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hide: Vec<String>,
+    /// New names for kinds. Kinds that get the same name are merged.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "Record<string, string>"))]
+    pub rename: BTreeMap<String, String>,
+    /// For kinds to split, the field to split by; `*` splits a template into the wordings that it merged.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "Record<string, string>"))]
+    pub split: BTreeMap<String, String>,
 }
 
 impl ReadSettings {

@@ -5,27 +5,27 @@ use crate::chart::{Chart, ChartFormat, Theme};
 use crate::error::{Error, Result, fail};
 use crate::learn::{Exercise, Playground};
 use crate::limits;
+use crate::macros::{apply, shared_type};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use flate2::Compression;
 use flate2::read::{ZlibDecoder, ZlibEncoder};
 use std::io::Read;
 
-crate::shared_types! {
-    /// What a link holds.
-    #[derive(Default)]
-    #[serde(default)]
-    pub struct Shared {
-        /// Rules or paths with their counts.
-        #[serde(skip_serializing_if = "Vec::is_empty")]
-        pub charts: Vec<Chart>,
-        /// A state of the playground.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub playground: Option<Playground>,
-        /// An exercise to hand out.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub exercise: Option<Exercise>,
-    }
+/// What a link holds.
+#[apply(shared_type)]
+#[derive(Default)]
+#[serde(default)]
+pub struct Shared {
+    /// Rules or paths with their counts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub charts: Vec<Chart>,
+    /// A state of the playground.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub playground: Option<Playground>,
+    /// An exercise to hand out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exercise: Option<Exercise>,
 }
 
 impl Shared {

@@ -2,56 +2,58 @@
 
 use super::{load, store};
 use crate::error::{Error, Result, fail};
+use crate::macros::{apply, shared_type};
 use crate::overview::Standing;
 use crate::pattern::{Rule, with_event_budget};
 use crate::read::ReadSettings;
 
-crate::shared_types! {
-    /// A rule with the counts that it had where it was found.
-    pub struct SavedRule {
-        /// The rule.
-        pub rule: Rule,
-        /// Instances of the whole.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub support: Option<u32>,
-        /// Instances of the premise.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub premise_support: Option<u32>,
-        /// For a rule of the overview, how far it can be trusted.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub standing: Option<Standing>,
-        /// Whether breaking it is only a note, and does not fail the check.
-        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-        pub note_only: bool,
-    }
+/// A rule with the counts that it had where it was found.
+#[apply(shared_type)]
+pub struct SavedRule {
+    /// The rule.
+    pub rule: Rule,
+    /// Instances of the whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub support: Option<u32>,
+    /// Instances of the premise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub premise_support: Option<u32>,
+    /// For a rule of the overview, how far it can be trusted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub standing: Option<Standing>,
+    /// Whether breaking it is only a note, and does not fail the check.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub note_only: bool,
+}
 
-    /// A kind of event in the log that the rules came from.
-    pub struct KnownKind {
-        /// Its name.
-        pub name: String,
-        /// How many events had it.
-        pub events: u32,
-        /// How many traces had it.
-        pub traces: u32,
-    }
+/// A kind of event in the log that the rules came from.
+#[apply(shared_type)]
+pub struct KnownKind {
+    /// Its name.
+    pub name: String,
+    /// How many events had it.
+    pub events: u32,
+    /// How many traces had it.
+    pub traces: u32,
+}
 
-    /// Rules, and what else is needed to hold another log against them.
-    #[derive(Default)]
-    #[serde(default)]
-    pub struct RuleFile {
-        /// How the log was read.
-        pub reading: ReadSettings,
-        /// How many traces it had.
-        pub traces: usize,
-        /// How many of its lines in a hundred were skipped.
- pub skipped_percent: u64,
- /// The rules shown.
-        pub rules: Vec<SavedRule>,
-        /// Further rules that (almost) always held.
-        pub guards: Vec<SavedRule>,
-        /// Its kinds. If there are none, no event is a stranger.
-        pub kinds: Vec<KnownKind>,
-    }
+/// Rules, and what else is needed to hold another log against them.
+#[apply(shared_type)]
+#[derive(Default)]
+#[serde(default)]
+pub struct RuleFile {
+    /// How the log was read.
+    pub reading: ReadSettings,
+    /// How many traces it had.
+    pub traces: usize,
+    /// How many of its lines in a hundred were skipped.
+    pub skipped_percent: u64,
+    /// The rules shown.
+    pub rules: Vec<SavedRule>,
+    /// Further rules that (almost) always held.
+    pub guards: Vec<SavedRule>,
+    /// Its kinds. If there are none, no event is a stranger.
+    pub kinds: Vec<KnownKind>,
 }
 
 impl RuleFile {

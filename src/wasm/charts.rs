@@ -1,17 +1,17 @@
 //! Drawing and exporting charts.
 
 use super::{Js, from_js, to_js};
+use crate::macros::{apply, shared_type};
 use crate::{Chart, ChartFormat, Theme};
 use tsify::Ts;
 use wasm_bindgen::prelude::*;
 
-crate::shared_types! {
-    /// A chart with its words.
-    pub struct Drawn {
-        svg: String,
-        sentence: String,
-        counts: String,
-    }
+/// A chart with its words.
+#[apply(shared_type)]
+pub struct Drawn {
+    svg: String,
+    sentence: String,
+    counts: String,
 }
 
 /// A chart's picture for a page, with its sentence and counts apart.

@@ -2,27 +2,28 @@
 
 use super::{Js, from_js, to_js, written};
 use crate::learn::Playground;
+use crate::macros::{apply, shared_type};
 use crate::view::{Case, FaultGroup};
 use crate::{Audit, CaseSet, Chart};
 use tsify::Ts;
 use wasm_bindgen::prelude::*;
 
-crate::shared_types! {
-    /// A rule held against the log.
-    pub struct Inspected {
-        chart: Chart,
-        faults: Vec<FaultGroup>,
-        unknown_events: Vec<String>,
-    }
+/// A rule held against the log.
+#[apply(shared_type)]
+pub struct Inspected {
+    chart: Chart,
+    faults: Vec<FaultGroup>,
+    unknown_events: Vec<String>,
+}
 
-    /// An audit without its findings, which are fetched a page at a time.
-    pub struct AuditSummary {
-        audit: Audit,
-        findings: usize,
-        failing: usize,
-        /// The rules that hold clearly less often than they did.
-        changed: Vec<crate::view::AuditedRule>,
-    }
+/// An audit without its findings, which are fetched a page at a time.
+#[apply(shared_type)]
+pub struct AuditSummary {
+    audit: Audit,
+    findings: usize,
+    failing: usize,
+    /// The rules that hold clearly less often than they did.
+    changed: Vec<crate::view::AuditedRule>,
 }
 
 /// A rule or path with its evidence.

@@ -4,6 +4,7 @@ use super::Workspace;
 use crate::check::{Checker, Spot, Violation};
 use crate::error::{Result, fail};
 use crate::log::Kind;
+use crate::macros::{apply, shared_type};
 use crate::overview::is_rare;
 use crate::pattern::Rule;
 use crate::save::{RuleFile, SavedRule, Table};
@@ -11,67 +12,69 @@ use crate::words::{count, number, shorten};
 use foldhash::{HashMap, HashSet};
 use serde_json::json;
 
-crate::shared_types! {
-    /// What a finding is.
-    #[derive(Copy, PartialEq, Eq)]
-    pub enum FindingKind {
-        /// A rule is broken.
-        Violation,
-        /// An event that the first log never had.
-        Unknown,
-        /// An event that it had in under one trace in a thousand.
-        Rare,
-    }
+/// What a finding is.
+#[apply(shared_type)]
+#[derive(Copy, PartialEq, Eq)]
+pub enum FindingKind {
+    /// A rule is broken.
+    Violation,
+    /// An event that the first log never had.
+    Unknown,
+    /// An event that it had in under one trace in a thousand.
+    Rare,
+}
 
-    /// One fault in one trace. A fault that breaks several rules is reported once.
-    pub struct Finding {
-        /// The trace's number, from 1.
-        pub trace: usize,
-        /// The trace's key.
-        pub trace_name: String,
-        /// The file.
-        pub file: String,
-        /// The line there.
-        pub line: u64,
-        /// The event's number in the trace, from 0.
-        pub event: u32,
-        /// What it is.
-        pub kind: FindingKind,
-        /// In words.
-        pub what: String,
-        /// For a violation, the rule's place among the audit's rules.
-        pub rule: Option<usize>,
-        /// Whether it fails the check. Otherwise it is a note.
-        pub fails: bool,
-        /// Whether it may only come from the file starting or ending in mid-trace.
-        pub at_edge: bool,
-    }
+/// One fault in one trace. A fault that breaks several rules is reported once.
+#[apply(shared_type)]
+pub struct Finding {
+    /// The trace's number, from 1.
+    pub trace: usize,
+    /// The trace's key.
+    pub trace_name: String,
+    /// The file.
+    pub file: String,
+    /// The line there.
+    pub line: u64,
+    /// The event's number in the trace, from 0.
+    pub event: u32,
+    /// What it is.
+    pub kind: FindingKind,
+    /// In words.
+    pub what: String,
+    /// For a violation, the rule's place among the audit's rules.
+    pub rule: Option<usize>,
+    /// Whether it fails the check. Otherwise it is a note.
+    pub fails: bool,
+    /// Whether it may only come from the file starting or ending in mid-trace.
+    pub at_edge: bool,
+}
 
-    /// A rule with its counts then and now.
-    pub struct AuditedRule {
-        /// As it was saved.
-        pub saved: SavedRule,
-        /// Whether it is one of the guards, rather than a rule that was shown.
-        pub is_guard: bool,
-        /// Its instances in this log.
-        pub support: u32,
-        /// Its premise's instances in this log.
-        pub premise_support: u32,
-        /// Its events that this log does not have.
-        pub absent: Vec<String>,
-    }
+/// A rule with its counts then and now.
+#[apply(shared_type)]
+pub struct AuditedRule {
+    /// As it was saved.
+    pub saved: SavedRule,
+    /// Whether it is one of the guards, rather than a rule that was shown.
+    pub is_guard: bool,
+    /// Its instances in this log.
+    pub support: u32,
+    /// Its premise's instances in this log.
+    pub premise_support: u32,
+    /// Its events that this log does not have.
+    pub absent: Vec<String>,
+}
 
-    /// The outcome of a check.
-    pub struct Audit {
-        /// The traces checked.
-        pub traces: usize,
-        /// Those with a finding that fails the check.
-        pub failed_traces: usize,
-        /// The rules that were shown, then the guards.
-        pub rules: Vec<AuditedRule>,
-        /// By trace and line.
-        pub findings: Vec<Finding>,
-    }
+/// The outcome of a check.
+#[apply(shared_type)]
+pub struct Audit {
+    /// The traces checked.
+    pub traces: usize,
+    /// Those with a finding that fails the check.
+    pub failed_traces: usize,
+    /// The rules that were shown, then the guards.
+    pub rules: Vec<AuditedRule>,
+    /// By trace and line.
+    pub findings: Vec<Finding>,
 }
 
 /// Beyond this, further rules add nothing to the picture of one trace.

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::learn::{PlayStep, Playground};
 use crate::limits;
 use crate::log::{Kind, NONE};
+use crate::macros::{apply, shared_type};
 use crate::pattern::{BoundRule, Instance, Rule, Step};
 use crate::read::RawLine;
 use crate::save::Table;
@@ -15,49 +16,50 @@ use foldhash::HashMap;
 use serde_json::json;
 use std::cmp::Reverse;
 
-crate::shared_types! {
-    /// Violations that are alike.
-    pub struct FaultGroup {
-        /// What is missing, extra or out of order.
-        pub what: String,
-        /// How many there are.
-        pub count: u32,
-        /// The step of the rule at which they happen.
-        pub step: usize,
-    }
+/// Violations that are alike.
+#[apply(shared_type)]
+pub struct FaultGroup {
+    /// What is missing, extra or out of order.
+    pub what: String,
+    /// How many there are.
+    pub count: u32,
+    /// The step of the rule at which they happen.
+    pub step: usize,
+}
 
-    /// Which cases of a rule: those that keep it, all that break it, or one group of those.
-    #[derive(Copy, PartialEq, Eq)]
-    pub enum CaseSet {
-        /// The instances.
-        Holds,
-        /// All violations.
-        Broken,
-        /// The violations of this group.
-        Group(usize),
-    }
+/// Which cases of a rule: those that keep it, all that break it, or one group of those.
+#[apply(shared_type)]
+#[derive(Copy, PartialEq, Eq)]
+pub enum CaseSet {
+    /// The instances.
+    Holds,
+    /// All violations.
+    Broken,
+    /// The violations of this group.
+    Group(usize),
+}
 
-    /// One instance or violation.
-    pub struct Case {
-        /// Its number within its set, from 0.
-        pub nth: usize,
-        /// The trace's number, from 1.
-        pub trace: usize,
-        /// The trace's key.
-        pub trace_name: String,
-        /// What is wrong, if anything is.
-        pub what: Option<String>,
-        /// Whether the fault may only come from the file starting or ending in mid-trace.
-        pub at_edge: bool,
-        /// The trace, with unrelated events folded.
-        pub rows: Vec<ExcerptRow>,
-        /// The event at which to look first.
-        pub event: u32,
-        /// Its file.
-        pub file: String,
-        /// Its line there.
-        pub line: u64,
-    }
+/// One instance or violation.
+#[apply(shared_type)]
+pub struct Case {
+    /// Its number within its set, from 0.
+    pub nth: usize,
+    /// The trace's number, from 1.
+    pub trace: usize,
+    /// The trace's key.
+    pub trace_name: String,
+    /// What is wrong, if anything is.
+    pub what: Option<String>,
+    /// Whether the fault may only come from the file starting or ending in mid-trace.
+    pub at_edge: bool,
+    /// The trace, with unrelated events folded.
+    pub rows: Vec<ExcerptRow>,
+    /// The event at which to look first.
+    pub event: u32,
+    /// Its file.
+    pub file: String,
+    /// Its line there.
+    pub line: u64,
 }
 
 /// A case in one of the log's traces: where its rule is anchored, and its group or [`NONE`].

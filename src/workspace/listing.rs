@@ -5,6 +5,7 @@ use super::{Query, Search, Wanted};
 use crate::chart::short_names;
 use crate::error::Result;
 use crate::log::Kind;
+use crate::macros::{apply, shared_type};
 use crate::overview::{Candidate, NEAR_CERTAIN, Reason, Standing, guards};
 use crate::pattern::{BoundRule, Rule, Share, distinct};
 use crate::save::{KnownKind, RuleFile, SavedRule, Table};
@@ -13,86 +14,90 @@ use crate::work::Job;
 use serde_json::json;
 use std::cell::Ref;
 
-crate::shared_types! {
-    /// How results are sorted, highest first.
-    #[derive(Copy, PartialEq, Eq, Default)]
-    pub enum Order {
-        /// The overview's own order; rules and patterns by length; paths by support.
-        #[default]
-        Best,
-        /// By the number of events.
-        Length,
-        /// By support.
-        Support,
-        /// By confidence.
-        Confidence,
-        /// By the number of violations.
-        Violations,
-    }
+/// How results are sorted, highest first.
+#[apply(shared_type)]
+#[derive(Copy, PartialEq, Eq, Default)]
+pub enum Order {
+    /// The overview's own order; rules and patterns by length; paths by support.
+    #[default]
+    Best,
+    /// By the number of events.
+    Length,
+    /// By support.
+    Support,
+    /// By confidence.
+    Confidence,
+    /// By the number of violations.
+    Violations,
+}
 
-    /// Which results, in which order.
-    #[derive(Default, PartialEq)]
-    #[serde(default)]
-    pub struct Listing {
-        /// The order.
-        pub order: Order,
-        /// Only results with an event whose name has this text, in any letter case.
-        pub filter: String,
-    }
+/// Which results, in which order.
+#[apply(shared_type)]
+#[derive(Default, PartialEq)]
+#[serde(default)]
+pub struct Listing {
+    /// The order.
+    pub order: Order,
+    /// Only results with an event whose name has this text, in any letter case.
+    pub filter: String,
+}
 
-    /// One result, briefly.
-    pub struct Row {
-        /// Its number within the search.
-        pub id: usize,
-        /// The short names of its first events.
-        pub events: Vec<String>,
-        /// Which of those are the premise.
-        pub marks: Vec<usize>,
-        /// The short names of the premise's events.
-        pub premise: Vec<String>,
-        /// The number of its events.
-        pub length: usize,
-        /// Its support.
-        pub support: u32,
-        /// Its leading premise's support.
-        pub premise_support: Option<u32>,
-        /// For the overview, how far it can be trusted.
-        pub standing: Option<Standing>,
-    }
+/// One result, briefly.
+#[apply(shared_type)]
+pub struct Row {
+    /// Its number within the search.
+    pub id: usize,
+    /// The short names of its first events.
+    pub events: Vec<String>,
+    /// Which of those are the premise.
+    pub marks: Vec<usize>,
+    /// The short names of the premise's events.
+    pub premise: Vec<String>,
+    /// The number of its events.
+    pub length: usize,
+    /// Its support.
+    pub support: u32,
+    /// Its leading premise's support.
+    pub premise_support: Option<u32>,
+    /// For the overview, how far it can be trusted.
+    pub standing: Option<Standing>,
+}
 
-    /// One of the premises that a pattern has.
-    pub struct PremiseChoice {
-        /// The short names of its events.
-        pub events: Vec<String>,
-        /// Its support.
-        pub support: u32,
-    }
+/// One of the premises that a pattern has.
+#[apply(shared_type)]
+pub struct PremiseChoice {
+    /// The short names of its events.
+    pub events: Vec<String>,
+    /// Its support.
+    pub support: u32,
+}
 
-    /// One result in full.
-    pub struct Detail {
-        /// With the chosen premise marked.
-        pub rule: Rule,
-        /// Its first premises.
-        pub premises: Vec<PremiseChoice>,
-        /// How many it has in all.
-        pub premise_count: usize,
-        /// Near-copies that the overview has folded under it.
-        pub similar: Vec<SavedRule>,
-    }
+/// One result in full.
+#[apply(shared_type)]
+pub struct Detail {
+    /// With the chosen premise marked.
+    pub rule: Rule,
+    /// Its first premises.
+    pub premises: Vec<PremiseChoice>,
+    /// How many it has in all.
+    pub premise_count: usize,
+    /// Near-copies that the overview has folded under it.
+    pub similar: Vec<SavedRule>,
+}
 
-    /// One of the oddest traces.
-    pub struct Suspect {
-        /// Its number, from 1.
-        pub trace: usize,
-        /// Its key.
-        pub name: String,
-        /// Higher is odder.
-        pub score: f64,
-        /// What is odd about it, gravest first.
-        pub reasons: Vec<String>,
-        /// The result that it breaks most gravely, and with which premise.
-        pub breaks: Option<(usize, usize)>,
-    }
+/// One of the oddest traces.
+#[apply(shared_type)]
+pub struct Suspect {
+    /// Its number, from 1.
+    pub trace: usize,
+    /// Its key.
+    pub name: String,
+    /// Higher is odder.
+    pub score: f64,
+    /// What is odd about it, gravest first.
+    pub reasons: Vec<String>,
+    /// The result that it breaks most gravely, and with which premise.
+    pub breaks: Option<(usize, usize)>,
 }
 
 const SHOWN_EVENTS: usize = 24;

@@ -1,59 +1,60 @@
 use super::Workspace;
 use crate::error::{Error, Result, fail};
 use crate::log::Kind;
+use crate::macros::{apply, shared_type};
 use crate::mine::{PathFilter, Spec, Target};
 use crate::pattern::{Share, Support};
 
-crate::shared_types! {
-    /// What to search for.
-    #[derive(Copy, PartialEq, Eq, Default)]
-    pub enum Wanted {
-        /// The few rules that matter. It needs no thresholds.
-        #[default]
-        Overview,
-        /// The paper's complete set of representative rules.
-        Rules,
-        /// Iterative patterns.
-        Patterns,
-        /// Sequential patterns.
-        Paths,
-        /// Rules "X, then Y" over frequent paths.
-        PathRules,
-    }
+/// What to search for.
+#[apply(shared_type)]
+#[derive(Copy, PartialEq, Eq, Default)]
+pub enum Wanted {
+    /// The few rules that matter. It needs no thresholds.
+    #[default]
+    Overview,
+    /// The paper's complete set of representative rules.
+    Rules,
+    /// Iterative patterns.
+    Patterns,
+    /// Sequential patterns.
+    Paths,
+    /// Rules "X, then Y" over frequent paths.
+    PathRules,
+}
 
-    /// A search. Whatever is left out has a default.
-    #[derive(Default)]
-    #[serde(default)]
-    pub struct Query {
-        /// What to search for.
-        pub wanted: Wanted,
-        /// Which patterns or paths.
-        pub target: Target,
-        /// Left out, it is lowered for as long as the search stays quick and the results few.
-        pub min_support: Option<Support>,
-        /// 95% if left out.
-        pub min_confidence: Option<Share>,
-        /// The most events in a premise.
-        pub max_premise: Option<u32>,
-        /// The least share of distinct kinds in a rule's premise and pattern.
-        pub min_density: Option<Share>,
-        /// Whether rules that others subsume stay in.
-        pub keep_subsumed: bool,
-        /// Whether to run the paper's own algorithm.
-        pub published: bool,
-        /// The fewest events in a path; 2 if the support is left out, else 1.
-        pub min_length: Option<u32>,
-        /// The most events in a path, a frequent pattern or a generator.
-        pub max_length: Option<u32>,
-        /// A path's first event.
-        pub starts_with: Option<String>,
-        /// A path's last event.
-        pub ends_with: Option<String>,
-        /// Events that a path must have.
-        pub contains: Vec<String>,
-        /// For the overview: the event whose surroundings are wanted.
-        pub focus: Option<String>,
-    }
+/// A search. Whatever is left out has a default.
+#[apply(shared_type)]
+#[derive(Default)]
+#[serde(default)]
+pub struct Query {
+    /// What to search for.
+    pub wanted: Wanted,
+    /// Which patterns or paths.
+    pub target: Target,
+    /// Left out, it is lowered for as long as the search stays quick and the results few.
+    pub min_support: Option<Support>,
+    /// 95% if left out.
+    pub min_confidence: Option<Share>,
+    /// The most events in a premise.
+    pub max_premise: Option<u32>,
+    /// The least share of distinct kinds in a rule's premise and pattern.
+    pub min_density: Option<Share>,
+    /// Whether rules that others subsume stay in.
+    pub keep_subsumed: bool,
+    /// Whether to run the paper's own algorithm.
+    pub published: bool,
+    /// The fewest events in a path; 2 if the support is left out, else 1.
+    pub min_length: Option<u32>,
+    /// The most events in a path, a frequent pattern or a generator.
+    pub max_length: Option<u32>,
+    /// A path's first event.
+    pub starts_with: Option<String>,
+    /// A path's last event.
+    pub ends_with: Option<String>,
+    /// Events that a path must have.
+    pub contains: Vec<String>,
+    /// For the overview: the event whose surroundings are wanted.
+    pub focus: Option<String>,
 }
 
 impl Query {

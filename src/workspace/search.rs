@@ -5,6 +5,7 @@ use super::results::Results;
 use super::{Listing, Query, Wanted, Workspace};
 use crate::error::Result;
 use crate::limits;
+use crate::macros::{apply, shared_type};
 use crate::mine::{Descent, Pairing, Plan, Spec, descend};
 use crate::overview::{Overview, overview};
 use crate::pattern::Found;
@@ -14,20 +15,19 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-crate::shared_types! {
-    /// How a search stands.
-    pub struct Status {
-        /// Whether nothing more will come.
-        pub done: bool,
-        /// How many groups, patterns or paths it holds.
-        pub found: usize,
-        /// The share of its tasks that are finished, where that is known.
-        pub progress: Option<f64>,
-        /// The minimum support as a count, once it is known.
-        pub min_support: Option<u32>,
-        /// If the results are incomplete: why, and what to try.
-        pub partial: Option<String>,
-    }
+/// How a search stands.
+#[apply(shared_type)]
+pub struct Status {
+    /// Whether nothing more will come.
+    pub done: bool,
+    /// How many groups, patterns or paths it holds.
+    pub found: usize,
+    /// The share of its tasks that are finished, where that is known.
+    pub progress: Option<f64>,
+    /// The minimum support as a count, once it is known.
+    pub min_support: Option<u32>,
+    /// If the results are incomplete: why, and what to try.
+    pub partial: Option<String>,
 }
 
 /// What one try may cost while a support is being chosen: about a second.

@@ -5,6 +5,7 @@ use crate::chart::{Emphasis, Graph, GraphNode, Theme};
 use crate::check::{ExcerptRow, RowRole};
 use crate::error::Result;
 use crate::log::{EventName, Kind, NONE};
+use crate::macros::{apply, shared_type};
 use crate::mine::{Direction, FlowNode, flow};
 use crate::pattern::{BoundRule, Rule};
 use crate::read::{KindRow, RawLine};
@@ -23,34 +24,35 @@ pub struct EventRow<'a> {
     pub name: EventName<'a>,
 }
 
-crate::shared_types! {
-    /// A raw record beside what it became.
-    pub struct PreviewRow {
-        /// The record.
-        pub raw: RawLine,
-        /// Its trace's key.
-        pub trace: String,
-        /// Its first events.
-        pub events: Vec<String>,
-    }
+/// A raw record beside what it became.
+#[apply(shared_type)]
+pub struct PreviewRow {
+    /// The record.
+    pub raw: RawLine,
+    /// Its trace's key.
+    pub trace: String,
+    /// Its first events.
+    pub events: Vec<String>,
+}
 
-    /// Some of the kinds, commonest first.
-    pub struct KindPage {
-        /// How many fit the filter.
-        pub total: usize,
-        /// Those asked for.
-        pub rows: Vec<KindRow>,
-    }
+/// Some of the kinds, commonest first.
+#[apply(shared_type)]
+pub struct KindPage {
+    /// How many fit the filter.
+    pub total: usize,
+    /// Those asked for.
+    pub rows: Vec<KindRow>,
+}
 
-    /// A picture of the best-supported paths from one point.
-    pub struct Flow {
-        /// Its boxes carry their number in `data-node`.
-        pub svg: String,
-        /// For each box, the path that ends or starts there.
-        pub paths: Vec<Vec<String>>,
-        /// That path as rule text.
-        pub rules: Vec<Rule>,
-    }
+/// A picture of the best-supported paths from one point.
+#[apply(shared_type)]
+pub struct Flow {
+    /// Its boxes carry their number in `data-node`.
+    pub svg: String,
+    /// For each box, the path that ends or starts there.
+    pub paths: Vec<Vec<String>>,
+    /// That path as rule text.
+    pub rules: Vec<Rule>,
 }
 
 impl Workspace {

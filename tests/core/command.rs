@@ -115,7 +115,7 @@ fn no_output_steers_a_terminal() {
     let (folder, odd) = (Folder::new(), "x\x1b[2J\x07\u{9b}\u{202e}\ry".to_owned() + &"y".repeat(50));
     let rows = |case: usize| format!("{odd}{case},open\n{odd}{case},\"{}\"\n", if case == 9 { "open" } else { &odd });
     let log = folder.file("log", &("case,event\n".to_owned() + &(0..200).map(rows).collect::<String>()));
-    let rules = folder.file("rules", &run(&["rules", &log, "--format", "csv", "--output", "json"], "").out);
+    let rules = folder.file("rules", "open, {open}");
     for job in [&["rules"][..], &["suspects"], &["patterns"], &["paths"], &["check", &rules], &["read"]] {
         for output in ["text", "json", "csv", if job == ["read"] { "events" } else { "tsv" }] {
             let out = run(&[job, &[&log, "--format", "csv", "--output", output]].concat(), "").out;

@@ -1,20 +1,20 @@
 //! The best-supported paths from one point, as a tree small enough to draw.
 
 use crate::log::{Kind, Log, Marks};
+use crate::macros::{apply, shared_type};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-crate::shared_types! {
-    /// Which way a flow is read from its root.
-    #[derive(Copy, PartialEq, Eq, Default)]
-    pub enum Direction {
-        /// What comes next?
-        #[default]
-        After,
-        /// What led here?
-        Before,
-    }
+/// Which way a flow is read from its root.
+#[apply(shared_type)]
+#[derive(Copy, PartialEq, Eq, Default)]
+pub enum Direction {
+    /// What comes next?
+    #[default]
+    After,
+    /// What led here?
+    Before,
 }
 
 /// The path from the root to a node is a path of the log with this support. The first node is the root.
