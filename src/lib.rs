@@ -25,16 +25,16 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-mod chart;
 mod check;
+mod discover;
 mod error;
 pub mod learn;
 pub mod limits;
 mod log;
 mod macros;
 mod mine;
-mod overview;
 mod pattern;
+mod present;
 mod read;
 mod save;
 #[cfg(target_arch = "wasm32")]
@@ -44,22 +44,22 @@ pub mod words;
 mod work;
 mod workspace;
 
-pub use chart::{Chart, ChartFormat, Theme};
 pub use error::{Error, Result};
 pub use mine::Target;
 pub use pattern::Rule;
+pub use present::{Chart, ChartFormat, Theme};
 pub use read::{Memory, ReadSettings, Source};
 pub use save::{RuleFile, Shared};
 pub use workspace::{Audit, CaseSet, Inspection, Listing, Query, Search, Wanted, Workspace};
 
 /// The plain data within queries, settings and results.
 pub mod view {
-    pub use crate::chart::Mark;
     pub use crate::check::{ExcerptRow, RowRole};
+    pub use crate::discover::Standing;
     pub use crate::log::EventName;
     pub use crate::mine::Direction;
-    pub use crate::overview::Standing;
     pub use crate::pattern::{Share, Step, Support};
+    pub use crate::present::Mark;
     pub use crate::read::{AccountEntry, DateOrder, Fate, KeyChoice, KindRow, RawLine, Summary, format_names};
     pub use crate::save::{KnownKind, SavedRule, Table};
     pub use crate::workspace::{

@@ -1,6 +1,6 @@
 //! Saying how a rule is broken, by laying it on the trace outwards from its premise.
 
-use crate::log::{EventName, Kind, Subject};
+use crate::log::{EventName, Kind, MergedLog};
 use crate::macros::{apply, shared_type};
 use crate::pattern::{BoundRule, Projection};
 use crate::words::shorten;
@@ -73,19 +73,19 @@ pub(crate) struct Alignment {
 const LOOK_AHEAD: usize = 24;
 
 impl Alignment {
-    pub(super) fn new(subject: &Subject, projection: &Projection, rule: &BoundRule, anchor: u32) -> Self {
-        let first = rule.marks.first().copied().unwrap_or(0);
+    pub(super) fn new(merged: &MergedLog, projection: &Projection, rule: &BoundRule, anchor: u32) -> Self {
+        let first = rule.premise_steps.first().copied().unwrap_or(0);
         let mut matched = vec![(anchor, first)];
         let [after, before] = [true, false].map(|forward| {
             let steps: Vec<u32> =
                 if forward { (first + 1..rule.pattern.len() as u32).collect() } else { (0..first).rev().collect() };
-            follow(subject, projection, rule, &steps, anchor, forward, &mut matched)
+            follow(merged, projection, rule, &steps, anchor, forward, &mut matched)
         });
         matched.sort_unstable();
         // What is missing on one side and stands on the other has moved.
         let moved = |missing: Option<Fault>, other: Option<Fault>| {
             let missing = missing.filter(|fault| fault.kind == FaultKind::Missing)?;
-            let offender = other?.offender.filter(|&at| subject.kind_at(at) == missing.event)?;
+            let offender = other?.offender.filter(|&at| merged.kind_at(at) == missing.event)?;
             Some(Fault { kind: FaultKind::OutOfOrder, offender: Some(offender), ..missing })
         };
         Alignment { matched, fault: moved(after, before).or(moved(before, after)).or(after).or(before) }
@@ -94,7 +94,7 @@ impl Alignment {
 
 /// Matches `steps` one way from `anchor`. It carries on past the first fault, to show what did happen, and stops at a second.
 fn follow(
-    subject: &Subject,
+    merged: &MergedLog,
     projection: &Projection,
     rule: &BoundRule,
     steps: &[u32],
@@ -104,11 +104,11 @@ fn follow(
 ) -> Option<Fault> {
     let kind_of = |step: u32| rule.pattern[step as usize];
     let beyond =
-        |from: u32| std::iter::successors(Some(from), move |&at| projection.neighbour(subject, at, forward)).skip(1);
+        |from: u32| std::iter::successors(Some(from), move |&at| projection.neighbour(merged, at, forward)).skip(1);
     let (mut reached, mut nth, mut fault) = (anchor, 0, None);
     while let Some(&step) = steps.get(nth) {
         let next = beyond(reached).next();
-        if let Some(next) = next.filter(|&next| subject.kind_at(next) == kind_of(step)) {
+        if let Some(next) = next.filter(|&next| merged.kind_at(next) == kind_of(step)) {
             matched.push((next, step));
             (reached, nth) = (next, nth + 1);
             continue;
@@ -118,8 +118,8 @@ fn follow(
         }
         let later = &steps[nth + 1..steps.len().min(nth + LOOK_AHEAD)];
         let is_later = |kind: Kind| later.iter().any(|&step| kind_of(step) == kind);
-        let came = next.map(|next| subject.kind_at(next));
-        let follows = beyond(reached).skip(1).take(later.len() + 1).map(|at| subject.kind_at(at));
+        let came = next.map(|next| merged.kind_at(next));
+        let follows = beyond(reached).skip(1).take(later.len() + 1).map(|at| merged.kind_at(at));
         let overdue = follows
             .clone()
             .take_while(|&kind| kind == kind_of(step) || is_later(kind))

@@ -1,7 +1,7 @@
 //! A stretch of a trace for people to read: the events that matter, with the rest folded.
 
 use super::diagnose::Alignment;
-use super::{FaultKind, Spot};
+use super::{FaultKind, TraceCopy};
 use crate::log::{EventName, Log, Place};
 use crate::macros::{apply, shared_type};
 use crate::pattern::BoundRule;
@@ -60,28 +60,29 @@ impl ExcerptRow {
 
 pub(crate) fn excerpt<'a>(
     log: &Log,
-    spot: Spot,
+    copy: TraceCopy,
     rule: &BoundRule,
     alignment: &Alignment,
     name: impl Fn(u32) -> &'a str,
     line_of: impl Fn(Place) -> u64,
 ) -> Vec<ExcerptRow> {
-    let role =
-        |step: u32| if rule.marks.binary_search(&step).is_ok() { RowRole::Premise } else { RowRole::Consequence };
+    let role = |step: u32| {
+        if rule.premise_steps.binary_search(&step).is_ok() { RowRole::Premise } else { RowRole::Consequence }
+    };
     let mut shown: Vec<(usize, RowRole)> =
-        alignment.matched.iter().map(|&(at, step)| (spot.in_log(at), role(step))).collect();
+        alignment.matched.iter().map(|&(at, step)| (copy.in_log(at), role(step))).collect();
     let fault = alignment.fault;
     if let Some((fault, at)) = fault
-        .and_then(|fault| Some((fault, spot.in_log(fault.offender?))))
+        .and_then(|fault| Some((fault, copy.in_log(fault.offender?))))
         .filter(|(_, at)| shown.iter().all(|row| row.0 != *at))
     {
         shown.push((at, if fault.kind == FaultKind::Missing { RowRole::Context } else { RowRole::Offending }));
         shown.sort_by_key(|row| row.0);
     }
-    let centre = fault.map_or(0, |fault| shown.partition_point(|row| row.0 < spot.in_log(fault.position())));
+    let centre = fault.map_or(0, |fault| shown.partition_point(|row| row.0 < copy.in_log(fault.position())));
     let first = centre.saturating_sub(MOST_EVENTS / 2);
 
-    let trace = log.traces.range(spot.trace);
+    let trace = log.traces.range(copy.trace);
     let (mut rows, mut next) = (Vec::new(), trace.start);
     let fold = |rows: &mut Vec<ExcerptRow>, from: usize, to: usize| {
         rows.extend((from < to).then(|| ExcerptRow {
@@ -91,10 +92,10 @@ pub(crate) fn excerpt<'a>(
     };
     for &(position, role) in shown.iter().skip(first).take(MOST_EVENTS) {
         fold(&mut rows, next, position);
-        let line = line_of(log.place(spot.trace, position));
+        let line = line_of(log.place(copy.trace, position));
         rows.push(ExcerptRow::new(role, name(log.traces.events[position]), position - trace.start, line));
         if let Some(fault) =
-            fault.filter(|fault| fault.kind != FaultKind::Extra && spot.in_log(fault.reached) == position)
+            fault.filter(|fault| fault.kind != FaultKind::Extra && copy.in_log(fault.reached) == position)
         {
             let expected = ExcerptRow::new(
                 RowRole::Expected,

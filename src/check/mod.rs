@@ -11,10 +11,10 @@ pub use excerpt::{ExcerptRow, RowRole};
 pub(crate) use monitor::{Attempt, LiveChart};
 pub use monitor::{Switches, Verdict};
 
-use crate::log::{Index, Log, Place, Subject};
+use crate::log::{Index, Log, MergedLog, Place};
 use crate::pattern::{BoundRule, Instance, Matcher, Projection};
 
-/// A premise that is not part of an instance of its rule. Positions are the subject's.
+/// A premise that is not part of an instance of its rule. Positions are the merged's.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Violation {
     pub premise: Instance,
@@ -29,31 +29,31 @@ pub(crate) struct Evidence {
 }
 
 pub(crate) struct Checker<'a> {
-    pub subject: &'a Subject,
+    pub merged: &'a MergedLog,
     pub matcher: Matcher,
     projection: Projection,
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(subject: &'a Subject) -> Self {
-        Checker { subject, matcher: Matcher::default(), projection: Projection::new(subject) }
+    pub fn new(merged: &'a MergedLog) -> Self {
+        Checker { merged, matcher: Matcher::default(), projection: Projection::new(merged) }
     }
 
     pub fn instances(&mut self, pattern: &[u32]) -> Vec<Instance> {
-        self.matcher.instances(&self.subject.corpus.traces, &self.subject.index, pattern)
+        self.matcher.instances(&self.merged.corpus.traces, &self.merged.index, pattern)
     }
 
     pub fn weigh(&self, instances: &[Instance]) -> u32 {
-        instances.iter().map(|instance| self.subject.weight_at(instance.start)).sum()
+        instances.iter().map(|instance| self.merged.weight_at(instance.start)).sum()
     }
 
     pub fn evidence(&mut self, rule: &BoundRule) -> Evidence {
         let (holds, mut broken) = (self.instances(&rule.pattern), self.instances(&rule.premise()));
         let (support, premise_support) = (self.weigh(&holds), self.weigh(&broken));
-        if let Some(&first) = rule.marks.first() {
+        if let Some(&first) = rule.premise_steps.first() {
             let kind = rule.pattern[first as usize];
             let earlier = rule.pattern[..first as usize].iter().filter(|&&other| other == kind).count();
-            let mut positions = self.subject.index.positions(kind);
+            let mut positions = self.merged.index.positions(kind);
             let marked = holds.iter().map(|instance| {
                 positions = &positions[Index::count_below(positions, instance.start)..];
                 positions[earlier]
@@ -67,7 +67,7 @@ impl<'a> Checker<'a> {
     pub fn violations(&mut self, rule: &BoundRule, broken: &[Instance]) -> Vec<Violation> {
         self.projection.reset(&rule.pattern);
         let diagnose = |&premise: &Instance| {
-            let fault = Alignment::new(self.subject, &self.projection, rule, premise.start).fault?;
+            let fault = Alignment::new(self.merged, &self.projection, rule, premise.start).fault?;
             Some(Violation { premise, fault })
         };
         broken.iter().filter_map(diagnose).collect()
@@ -76,26 +76,26 @@ impl<'a> Checker<'a> {
     /// Lays `rule` on the trace with its first marked step, or its first step, at `anchor`.
     pub fn align(&mut self, rule: &BoundRule, anchor: u32) -> Alignment {
         self.projection.reset(&rule.pattern);
-        Alignment::new(self.subject, &self.projection, rule, anchor)
+        Alignment::new(self.merged, &self.projection, rule, anchor)
     }
 }
 
-/// A position of the subject, in one of the log's traces that its merged trace stands for.
+/// A position of the merged, in one of the log's traces that its merged trace stands for.
 #[derive(Clone, Copy)]
-pub(crate) struct Spot {
+pub(crate) struct TraceCopy {
     pub trace: usize,
-    /// What to add to a position of the subject, wrapping, to get the log's.
+    /// What to add to a position of the merged, wrapping, to get the log's.
     shift: u32,
 }
 
-impl Spot {
-    pub fn copies<'a>(log: &'a Log, subject: &'a Subject, position: u32) -> impl Iterator<Item = Spot> + 'a {
-        let start = subject.bounds_at(position).start;
-        let spot = move |&trace: &u32| Spot {
+impl TraceCopy {
+    pub fn copies<'a>(log: &'a Log, merged: &'a MergedLog, position: u32) -> impl Iterator<Item = TraceCopy> + 'a {
+        let start = merged.bounds_at(position).start;
+        let copy = move |&trace: &u32| TraceCopy {
             trace: trace as usize,
             shift: (log.traces.range(trace as usize).start as u32).wrapping_sub(start),
         };
-        subject.copies.get(subject.trace_at(position)).iter().map(spot)
+        merged.copies.get(merged.trace_at(position)).iter().map(copy)
     }
 
     pub fn in_log(self, position: u32) -> usize {

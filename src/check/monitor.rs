@@ -1,7 +1,7 @@
 //! Running a live sequence chart over a trace, event by event. `docs/semantics.md` has the definitions.
 
 use super::Checker;
-use crate::log::{Kind, Subject};
+use crate::log::{Kind, MergedLog};
 use crate::macros::{apply, shared_type};
 use crate::pattern::BoundRule;
 
@@ -59,7 +59,7 @@ pub(crate) struct LiveChart {
 impl LiveChart {
     /// The steps that may come next at the cut `done`. A universal chart's main part waits for all of its prechart.
     pub fn enabled(&self, done: &[bool], switches: Switches) -> Vec<usize> {
-        let prechart = if switches.existential { 0 } else { self.rule.marks.len() };
+        let prechart = if switches.existential { 0 } else { self.rule.premise_steps.len() };
         let limit = if done[..prechart].contains(&false) { prechart } else { done.len() };
         let mut busy: Vec<usize> = Vec::new();
         let is_free = |step: &usize| {
@@ -78,7 +78,7 @@ impl LiveChart {
 
     /// A universal chart without a prechart is active from the start of the trace, once.
     pub fn run(&self, trace: &[Kind], switches: Switches) -> Vec<Attempt> {
-        if !switches.existential && self.rule.marks.is_empty() {
+        if !switches.existential && self.rule.premise_steps.is_empty() {
             return vec![self.attempt(trace, 0, switches)];
         }
         let openers = self.enabled(&vec![false; self.cold.len()], switches);
@@ -105,7 +105,7 @@ impl LiveChart {
         }
         let verdict = if enabled.is_empty() {
             Verdict::Satisfied
-        } else if switches.existential || matched.len() < self.rule.marks.len() {
+        } else if switches.existential || matched.len() < self.rule.premise_steps.len() {
             Verdict::NeverTriggered
         } else if enabled.iter().all(|&step| self.cold[step]) {
             Verdict::LeftCold
@@ -117,10 +117,10 @@ impl LiveChart {
         Attempt { matched, verdict, decided_at, offender, fault: None }
     }
 
-    /// As a mined rule, on a subject of one trace. Each instance of the premise is an attempt.
-    pub fn run_mined(&self, subject: &Subject) -> Vec<Attempt> {
-        let (mut checker, length) = (Checker::new(subject), subject.corpus.traces.events.len());
-        let premises = checker.instances(&if self.rule.marks.is_empty() {
+    /// As a mined rule, on a merged of one trace. Each instance of the premise is an attempt.
+    pub fn run_mined(&self, merged: &MergedLog) -> Vec<Attempt> {
+        let (mut checker, length) = (Checker::new(merged), merged.corpus.traces.events.len());
+        let premises = checker.instances(&if self.rule.premise_steps.is_empty() {
             self.rule.pattern.clone()
         } else {
             self.rule.premise()

@@ -1,10 +1,10 @@
 //! Exercises. None stores a key to compare with: an answer is graded by running the semantics.
 
-use super::playground::{Playground, Stage};
+use super::playground::{Playground, Setup};
 use super::typed_log;
 use crate::check::{Checker, Switches, Verdict};
 use crate::error::{Result, fail};
-use crate::log::{Log, NONE, Subject};
+use crate::log::{Log, MergedLog, NONE};
 use crate::macros::{apply, shared_type};
 use crate::pattern::{BoundRule, Rule, is_subsequence};
 use crate::words::count;
@@ -115,12 +115,12 @@ impl Grade {
 const MINED: Switches = Switches { existential: false, weak: false, partial: false, mined: true };
 
 fn judge(chart: &str, trace: &str, switches: Switches) -> Result<(Verdict, String)> {
-    let stage = Stage::new(chart, trace)?;
-    stage.allows(switches)?;
-    if stage.traces.len() != 1 {
+    let setup = Setup::new(chart, trace)?;
+    setup.allows(switches)?;
+    if setup.traces.len() != 1 {
         fail!("Write one trace, on one line.");
     }
-    Ok(stage.judge(stage.traces.get(0), switches))
+    Ok(setup.judge(setup.traces.get(0), switches))
 }
 
 /// `given` completes each trial to a chart and a trace.
@@ -190,8 +190,8 @@ fn grade_count(chart: &str, traces: &str, measure: Measure, answer: &str) -> Res
         fail!("Answer with a whole number.")
     };
     let log = typed_log(traces)?;
-    let (rule, subject) = (bind(&log, chart)?, Subject::new(&log));
-    let evidence = Checker::new(&subject).evidence(&rule);
+    let (rule, merged) = (bind(&log, chart)?, MergedLog::new(&log));
+    let evidence = Checker::new(&merged).evidence(&rule);
     let (support, whole) = (evidence.support, evidence.premise_support);
     let (value, explanation, switches) = match measure {
         Measure::Instances => (support, format!("It has {}.", count(support, "instance")), MINED),
@@ -220,9 +220,9 @@ fn grade_count(chart: &str, traces: &str, measure: Measure, answer: &str) -> Res
 
 fn grade_equivalent(chart: &str, traces: &str, longer: bool, answer: &str) -> Result<Grade> {
     let log = typed_log(traces)?;
-    let (given, answered, subject) = (bind(&log, chart)?, bind(&log, answer)?, Subject::new(&log));
+    let (given, answered, merged) = (bind(&log, chart)?, bind(&log, answer)?, MergedLog::new(&log));
     let (short, long) = if longer { (&given.pattern, &answered.pattern) } else { (&answered.pattern, &given.pattern) };
-    let mut checker = Checker::new(&subject);
+    let mut checker = Checker::new(&merged);
     let [own, theirs] = [&given, &answered].map(|rule| checker.evidence(rule).support);
     let is_related = short.len() < long.len() && is_subsequence(short, long) && !answered.pattern.contains(&NONE);
     let right = is_related && super::lab::correspond(&mut checker, short, long);

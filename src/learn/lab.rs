@@ -1,13 +1,13 @@
 //! Pictures of what the miners build, drawn from their real structures for a small typed log.
 
 use super::typed_log;
-use crate::chart::{Emphasis, Graph, GraphNode, Theme};
 use crate::check::Checker;
 use crate::error::{Error, Result};
-use crate::log::{Corpus, Counting, Kind, Log, Subject};
+use crate::log::{Corpus, Counting, Kind, Log, MergedLog};
 use crate::macros::{apply, shared_type};
 use crate::mine::{Lattice, PathFilter, Spec, Target, Tree, mine_within};
 use crate::pattern::{Found, is_subsequence};
+use crate::present::{Emphasis, Graph, GraphNode, Theme};
 use crate::words::count;
 use crate::work::{Job, Meter};
 
@@ -88,10 +88,10 @@ impl Lab {
     }
 
     async fn classes(&self, log: &Log, meter: &Meter) -> Result<Vec<GraphNode>> {
-        let (found, subject) = (self.frequent(log, None, meter).await?, Subject::new(log));
+        let (found, merged) = (self.frequent(log, None, meter).await?, MergedLog::new(log));
         let mut patterns: Vec<(&[Kind], u32)> = found.patterns.iter().zip(found.supports.iter().copied()).collect();
         patterns.sort_by_key(|&(pattern, support)| (pattern.len(), pattern, support));
-        let mut checker = Checker::new(&subject);
+        let mut checker = Checker::new(&merged);
         let mut is_within = |(short, own): (&[Kind], u32), (long, theirs): (&[Kind], u32)| {
             own == theirs
                 && short.len() < long.len()
@@ -181,8 +181,8 @@ impl Lab {
     }
 
     async fn supports(&self, log: &Log, meter: &Meter) -> Result<Vec<GraphNode>> {
-        let (found, subject) = (self.frequent(log, Some(PathFilter::default()), meter).await?, Subject::new(log));
-        let (paths, mut checker): (Vec<&[Kind]>, _) = (found.patterns.iter().collect(), Checker::new(&subject));
+        let (found, merged) = (self.frequent(log, Some(PathFilter::default()), meter).await?, MergedLog::new(log));
+        let (paths, mut checker): (Vec<&[Kind]>, _) = (found.patterns.iter().collect(), Checker::new(&merged));
         let node = |(path, &traces): (&&[Kind], &u32)| {
             let instances = checker.instances(path);
             let instances = checker.weigh(&instances);

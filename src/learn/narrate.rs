@@ -1,6 +1,6 @@
 //! The playground in words.
 
-use super::playground::{PlayedTrace, Stage};
+use super::playground::{PlayedTrace, Setup};
 use crate::check::{Attempt, Switches, Verdict};
 use crate::log::Kind;
 use crate::words::{count, list};
@@ -36,7 +36,7 @@ pub fn overall(traces: &[PlayedTrace], switches: Switches) -> String {
     }
 }
 
-impl Stage {
+impl Setup {
     fn say(&self, kind: Kind) -> String {
         format!("“{}”", self.spoken[kind as usize])
     }
@@ -53,7 +53,7 @@ impl Stage {
         if switches.mined {
             return self.chart.sentence();
         }
-        let (steps, prechart) = (self.live.cold.len(), self.live.rule.marks.len());
+        let (steps, prechart) = (self.live.cold.len(), self.live.rule.premise_steps.len());
         let joint = if switches.partial { ", " } else { ", then " };
         let order = if switches.partial { " Only steps that share a lifeline are ordered." } else { "" };
         let duty = |step: usize| {
@@ -133,11 +133,13 @@ impl Stage {
         let effect = |attempt: &Attempt| {
             let nth = attempt.matched.iter().position(|played| played.0 == at)?;
             Some(match nth + 1 {
-                _ if switches.mined && self.live.rule.marks.last() == Some(&(attempt.matched[nth].1 as u32)) => {
+                _ if switches.mined
+                    && self.live.rule.premise_steps.last() == Some(&(attempt.matched[nth].1 as u32)) =>
+                {
                     "completes the premise, so the whole rule is now owed"
                 }
                 _ if switches.mined => "plays a step of the rule",
-                played if played == self.live.rule.marks.len() && !switches.existential => {
+                played if played == self.live.rule.premise_steps.len() && !switches.existential => {
                     "completes the prechart, so the main chart is now owed"
                 }
                 1 if attempts

@@ -1,13 +1,13 @@
 //! A typed chart beside typed traces, judged under any semantics and stepped through event by event.
 
 use super::{small_log, typed_traces};
-use crate::chart::{Chart, Diagram, Live, Theme, short_names};
 use crate::check::{Attempt, LiveChart, Switches, Verdict};
 use crate::error::{Result, fail};
 use crate::limits;
-use crate::log::{Kind, Names, Sequences, Subject};
+use crate::log::{Kind, MergedLog, Names, Sequences};
 use crate::macros::{apply, shared_type};
 use crate::pattern::{BoundRule, Rule, Step, distinct};
+use crate::present::{Chart, Diagram, Live, Theme, short_names};
 
 /// The whole state of the playground.
 #[apply(shared_type)]
@@ -99,7 +99,7 @@ pub struct Moment {
 }
 
 /// A playground, parsed.
-pub(super) struct Stage {
+pub(super) struct Setup {
     pub chart: Chart,
     pub live: LiveChart,
     pub names: Names,
@@ -108,7 +108,7 @@ pub(super) struct Stage {
     pub traces: Sequences,
 }
 
-impl Stage {
+impl Setup {
     pub fn new(chart: &str, traces: &str) -> Result<Self> {
         let (rule, cold) = Rule::parse_steps(chart, Some('?'))?;
         if rule.steps.len() > limits::PLAYGROUND_EVENTS {
@@ -133,14 +133,14 @@ impl Stage {
         }
         let chart = Chart::from(rule);
         let live = LiveChart { rule: bound, cold, lifelines: Diagram::new(&chart, false).touched() };
-        Ok(Stage { chart, live, names, spoken, traces: sequences })
+        Ok(Setup { chart, live, names, spoken, traces: sequences })
     }
 
     pub fn allows(&self, switches: Switches) -> Result<()> {
         if switches.mined {
             return self.chart.rule.check_marks();
         }
-        if !switches.existential && !self.live.rule.marks.is_empty() && !self.chart.rule.has_prechart() {
+        if !switches.existential && !self.live.rule.premise_steps.is_empty() && !self.chart.rule.has_prechart() {
             fail!(
                 "An LSC's prechart must be the chart's first events, and this premise is not. Read the chart as a mined rule, or move the braces."
             );
@@ -153,7 +153,11 @@ impl Stage {
             return self.live.run(trace, switches);
         }
         let only = Sequences { events: trace.to_vec(), ends: vec![trace.len() as u32] };
-        if trace.is_empty() { vec![] } else { self.live.run_mined(&Subject::new(&small_log(self.names.clone(), only))) }
+        if trace.is_empty() {
+            vec![]
+        } else {
+            self.live.run_mined(&MergedLog::new(&small_log(self.names.clone(), only)))
+        }
     }
 
     /// The verdict and its reason.
@@ -204,8 +208,8 @@ impl Playground {
 
     /// Judges every trace.
     pub fn play(&self) -> Result<Played> {
-        let (stage, switches) = (Stage::new(&self.chart, &self.traces)?, self.switches);
-        stage.allows(switches)?;
+        let (setup, switches) = (Setup::new(&self.chart, &self.traces)?, self.switches);
+        setup.allows(switches)?;
         let Switches { existential, weak, partial, mined } = switches;
         let flips = [
             Switches { existential: !existential, ..switches },
@@ -214,35 +218,35 @@ impl Playground {
             Switches { mined: !mined, ..switches },
         ];
         let play = |trace: &[Kind]| {
-            let (verdict, reason) = stage.judge(trace, switches);
+            let (verdict, reason) = setup.judge(trace, switches);
             let flipped =
-                flips.iter().map(|&other| stage.allows(other).ok().map(|()| stage.judge(trace, other).0)).collect();
+                flips.iter().map(|&other| setup.allows(other).ok().map(|()| setup.judge(trace, other).0)).collect();
             PlayedTrace {
-                events: trace.iter().map(|&kind| stage.spoken[kind as usize].clone()).collect(),
+                events: trace.iter().map(|&kind| setup.spoken[kind as usize].clone()).collect(),
                 verdict,
                 reason,
                 flipped,
             }
         };
-        let traces: Vec<PlayedTrace> = stage.traces.iter().map(play).collect();
+        let traces: Vec<PlayedTrace> = setup.traces.iter().map(play).collect();
         let step = |((step, &kind), &cold): ((&Step, &Kind), &bool)| PlayStep {
             event: step.event.clone(),
-            name: stage.spoken[kind as usize].clone(),
+            name: setup.spoken[kind as usize].clone(),
             premise: step.premise,
             cold: cold && !step.premise,
         };
         Ok(Played {
-            steps: stage
+            steps: setup
                 .chart
                 .rule
                 .steps
                 .iter()
-                .zip(&stage.live.rule.pattern)
-                .zip(&stage.live.cold)
+                .zip(&setup.live.rule.pattern)
+                .zip(&setup.live.cold)
                 .map(step)
                 .collect(),
-            sentence: stage.sentence(switches),
-            expression: stage.expression(),
+            sentence: setup.sentence(switches),
+            expression: setup.expression(),
             overall: super::narrate::overall(&traces, switches),
             traces,
         })
@@ -250,12 +254,12 @@ impl Playground {
 
     /// The state after `time` events of one trace; one more than its length is after its end.
     pub fn moment(&self, trace: usize, time: usize, theme: Theme) -> Result<Moment> {
-        let (stage, switches) = (Stage::new(&self.chart, &self.traces)?, self.switches);
-        stage.allows(switches)?;
-        let trace = if trace < stage.traces.len() { stage.traces.get(trace) } else { &[] };
+        let (setup, switches) = (Setup::new(&self.chart, &self.traces)?, self.switches);
+        setup.allows(switches)?;
+        let trace = if trace < setup.traces.len() { setup.traces.get(trace) } else { &[] };
         let time = time.min(trace.len() + 1);
-        let mut attempts = stage.attempts(trace, switches);
-        let from_the_start = !switches.mined && !switches.existential && stage.live.rule.marks.is_empty();
+        let mut attempts = setup.attempts(trace, switches);
+        let from_the_start = !switches.mined && !switches.existential && setup.live.rule.premise_steps.is_empty();
         attempts.retain(|attempt| from_the_start || attempt.matched[0].0 < time);
 
         let row = |attempt: &Attempt| {
@@ -277,19 +281,19 @@ impl Playground {
             true => attempts.iter().rev().max_by_key(|attempt| (attempt.verdict, attempt.matched.len())),
             false => attempts.iter().find(|attempt| attempt.decided_at + 1 >= time),
         };
-        let done = stage.cut(shown, time);
+        let done = setup.cut(shown, time);
         let is_over = shown.is_some_and(|attempt| attempt.decided_at < time && attempt.verdict == Verdict::Satisfied);
         let enabled = match switches.mined {
             _ if is_over => vec![],
             true => (0..done.len()).filter(|&step| !done[step]).take(1).collect(),
-            false => stage.live.enabled(&done, switches),
+            false => setup.live.enabled(&done, switches),
         };
-        let cold = stage.live.cold.iter().map(|&cold| cold && !switches.mined).collect();
+        let cold = setup.live.cold.iter().map(|&cold| cold && !switches.mined).collect();
         let live =
             Live { cold, done, enabled, existential: switches.existential && !switches.mined, mined: switches.mined };
-        let sentence = stage.narrate(trace, time, &attempts, switches);
+        let sentence = setup.narrate(trace, time, &attempts, switches);
         Ok(Moment {
-            svg: stage.chart.live_picture(theme, &live),
+            svg: setup.chart.live_picture(theme, &live),
             sentence,
             attempts: attempts.iter().take(40).map(row).collect(),
         })

@@ -145,21 +145,21 @@ impl Corpus {
 }
 
 /// The whole log, merged and indexed, with its own kind numbers. Rules are grown and checked on this.
-pub(crate) struct Subject {
+pub(crate) struct MergedLog {
     pub corpus: Corpus,
     pub index: Index,
     /// For each merged trace, the log's traces that it stands for.
     pub copies: Sequences,
 }
 
-impl Subject {
+impl MergedLog {
     pub fn new(log: &Log) -> Self {
         let (corpus, merged_into) = Corpus::merge(log, (0..log.names.len() as Kind).collect(), Counting::Instances);
         let mut traces: Vec<u32> = (0..log.traces.len() as u32).collect();
         traces.sort_by_key(|&trace| merged_into[trace as usize]);
         let ends =
             corpus.weights.iter().scan(0, |end, weight| Some(*end + weight).inspect(|next| *end = *next)).collect();
-        Subject {
+        MergedLog {
             index: Index::new(&corpus.traces, corpus.kinds()),
             corpus,
             copies: Sequences { events: traces, ends },

@@ -2,14 +2,14 @@
 
 mod corpus;
 mod index;
-mod marks;
+mod kind_set;
 mod name;
 mod names;
 mod place;
 
-pub(crate) use corpus::{Corpus, Counting, Subject};
+pub(crate) use corpus::{Corpus, Counting, MergedLog};
 pub(crate) use index::Index;
-pub(crate) use marks::Marks;
+pub(crate) use kind_set::KindSet;
 pub use name::EventName;
 pub(crate) use name::{json_string, quote};
 pub(crate) use names::Names;

@@ -1,10 +1,10 @@
 //! The published generator miner (Lo, Li, Wong and Khoo), with the corrections in `docs/semantics.md`.
 
-use super::ground::{Census, Ground, Stretch};
+use super::linked::{Census, LinkedCorpus, Stretch};
 use super::{Sink, Spec};
 use crate::error::{Result, fail};
 use crate::limits;
-use crate::log::{Corpus, Kind, Marks, NONE, Sequences};
+use crate::log::{Corpus, Kind, KindSet, NONE, Sequences};
 use crate::pattern::{Matcher, distinct};
 use crate::words::number;
 use crate::work::Meter;
@@ -31,16 +31,16 @@ pub(crate) struct Lattice {
 impl Lattice {
     /// The lattice of `corpus`, with the corpus handed back.
     pub async fn of(corpus: Corpus, min_support: u32, meter: &Meter) -> Result<(Self, Corpus)> {
-        let ground = Ground::new(corpus);
-        Ok((Lattice::build(&ground, min_support, meter).await?, ground.corpus))
+        let linked = LinkedCorpus::new(corpus);
+        Ok((Lattice::build(&linked, min_support, meter).await?, linked.corpus))
     }
 
-    async fn build(ground: &Ground, min_support: u32, meter: &Meter) -> Result<Self> {
-        let mut lattice = Lattice { words: ground.corpus.kinds().div_ceil(64), ..Lattice::default() };
-        let mut census = Census::new(ground.corpus.kinds(), min_support);
+    async fn build(linked: &LinkedCorpus, min_support: u32, meter: &Meter) -> Result<Self> {
+        let mut lattice = Lattice { words: linked.corpus.kinds().div_ceil(64), ..Lattice::default() };
+        let mut census = Census::new(linked.corpus.kinds(), min_support);
         let mut expanded = Vec::new();
-        for kind in 0..ground.corpus.kinds() as Kind {
-            let root = lattice.node(ground.index.positions(kind));
+        for kind in 0..linked.corpus.kinds() as Kind {
+            let root = lattice.node(linked.index.positions(kind));
             lattice.roots.push(root);
             // Depth first. A node comes up again, marked, once its children are done.
             let mut stack = vec![(root as usize, false)];
@@ -49,7 +49,7 @@ impl Lattice {
                 if children_done {
                     lattice.inherit_violators(node);
                 } else if !std::mem::replace(&mut expanded[node], true) {
-                    lattice.expand(ground, &mut census, node);
+                    lattice.expand(linked, &mut census, node);
                     stack.push((node, true));
                     stack.extend(lattice.children[node].iter().rev().map(|&child| (child as usize, false)));
                     check_size(lattice.ends.events.len() + 2 * lattice.violators.len() + 12 * lattice.children.len())?;
@@ -74,11 +74,11 @@ impl Lattice {
         node
     }
 
-    fn expand(&mut self, ground: &Ground, census: &mut Census, node: usize) {
-        let (links, ends) = (&ground.links[..], self.ends.get(node));
+    fn expand(&mut self, linked: &LinkedCorpus, census: &mut Census, node: usize) {
+        let (links, ends) = (&linked.links[..], self.ends.get(node));
         let stretches = ends.iter().map(|&end| {
-            let to = links[end as usize].next.saturating_add(1).min(ground.trace_around(end).end as u32);
-            Stretch { since: end + 1, from: end + 1, to, weight: ground.weight_at(end) }
+            let to = links[end as usize].next.saturating_add(1).min(linked.trace_around(end).end as u32);
+            Stretch { since: end + 1, from: end + 1, to, weight: linked.weight_at(end) }
         });
         let kinds = census.frequent(links, stretches.clone());
         let extensions = census.deliver(links, stretches, &kinds, |instance, position| (instance, position));
@@ -124,20 +124,20 @@ fn check_size(positions: usize) -> Result<()> {
 }
 
 /// Counts the approximate instances that are real ones, by walking back from their ends.
-fn real_support(ground: &Ground, ends: &[u32], pattern: &[Kind], own: &mut Marks) -> u32 {
+fn real_support(linked: &LinkedCorpus, ends: &[u32], pattern: &[Kind], own: &mut KindSet) -> u32 {
     own.clear();
     pattern.iter().for_each(|&kind| _ = own.insert(kind));
     let is_real = |&&end: &&u32| {
-        let before = &ground.corpus.traces.events[ground.trace_around(end).start..=end as usize];
+        let before = &linked.corpus.traces.events[linked.trace_around(end).start..=end as usize];
         before.iter().rev().filter(|&&kind| own.contains(kind)).take(pattern.len()).eq(pattern.iter().rev())
     };
-    ends.iter().filter(is_real).map(|&end| ground.weight_at(end)).sum()
+    ends.iter().filter(is_real).map(|&end| linked.weight_at(end)).sum()
 }
 
 /// Walks the lattice breadth first, so that each pattern's sub-patterns come before it.
-pub async fn generators(ground: &Ground, spec: &Spec, sink: &Sink, meter: &Meter) -> Result<()> {
-    let lattice = Lattice::build(ground, spec.min_support, meter).await?;
-    let (mut matcher, mut own) = (Matcher::default(), Marks::new(ground.corpus.kinds()));
+pub async fn generators(linked: &LinkedCorpus, spec: &Spec, sink: &Sink, meter: &Meter) -> Result<()> {
+    let lattice = Lattice::build(linked, spec.min_support, meter).await?;
+    let (mut matcher, mut own) = (Matcher::default(), KindSet::new(linked.corpus.kinds()));
     // The support and node of each pattern met. One that was pruned is counted when it is asked for, and has no node.
     let mut table: HashMap<Vec<Kind>, (u32, u32)> = HashMap::default();
     let mut level: Vec<(Vec<Kind>, u32)> =
@@ -146,7 +146,7 @@ pub async fn generators(ground: &Ground, spec: &Spec, sink: &Sink, meter: &Meter
     while !level.is_empty() {
         for (pattern, node) in std::mem::take(&mut level) {
             let ends = lattice.ends.get(node as usize);
-            let support = real_support(ground, ends, &pattern, &mut own);
+            let support = real_support(linked, ends, &pattern, &mut own);
             meter.spend(4 * ends.len() * pattern.len() + std::mem::take(&mut matcher.work)).await;
             if support < spec.min_support {
                 continue;
@@ -155,7 +155,7 @@ pub async fn generators(ground: &Ground, spec: &Spec, sink: &Sink, meter: &Meter
                 Some(&known) => known,
                 None if sub.is_empty() || !count_if_missing => (u32::MAX, NONE),
                 None => {
-                    *table.entry(sub.to_vec()).or_insert((matcher.support(&ground.corpus, &ground.index, sub), NONE))
+                    *table.entry(sub.to_vec()).or_insert((matcher.support(&linked.corpus, &linked.index, sub), NONE))
                 }
             };
             // Theorem 1. Erasing the first kind gains nothing unless dropping the first event does.
@@ -171,14 +171,14 @@ pub async fn generators(ground: &Ground, spec: &Spec, sink: &Sink, meter: &Meter
                 prune |= erased_support == support && erased_node == node && !lattice.violates(node, kind);
             }
             if generator {
-                sink.borrow_mut().push(pattern.iter().map(|&kind| ground.corpus.log_kinds[kind as usize]), support);
+                sink.borrow_mut().push(pattern.iter().map(|&kind| linked.corpus.log_kinds[kind as usize]), support);
             }
             if !prune && pattern.len() < spec.max_length as usize {
                 let children = &lattice.children[node as usize];
                 level.extend(
                     children
                         .iter()
-                        .map(|&child| ([&pattern[..], &[lattice.kind(&ground.corpus, child)]].concat(), child)),
+                        .map(|&child| ([&pattern[..], &[lattice.kind(&linked.corpus, child)]].concat(), child)),
                 );
             }
             stored += pattern.len() + 12;

@@ -1,17 +1,17 @@
 //! The exact miners. A [`Plan`] is shared by all workers, and each worker's [`Miner`] runs its tasks in bounded steps.
 
-mod descent;
 mod frames;
-mod ground;
 mod lattice;
+mod linked;
 mod paths;
 mod rules;
+mod support;
 
-pub(crate) use descent::{Descent, descend, mine_within};
 pub(crate) use lattice::Lattice;
 pub use paths::Direction;
 pub(crate) use paths::{FlowNode, PathFilter, Tree, flow};
 pub(crate) use rules::{Pairing, RulePair};
+pub(crate) use support::{Mined, choose_support, mine_within};
 
 use crate::error::{Result, fail};
 use crate::log::{Corpus, Counting, Kind, Log};
@@ -19,8 +19,8 @@ use crate::macros::{apply, shared_type};
 use crate::pattern::Found;
 use crate::work::{Job, Meter, STEP};
 use frames::FrameSearch;
-use ground::Ground;
-use paths::{PathGround, PathSearch};
+use linked::LinkedCorpus;
+use paths::{PathCorpus, PathSearch};
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 use std::ops::Range;
@@ -103,8 +103,8 @@ impl Task {
 }
 
 enum Prepared {
-    Patterns(Ground),
-    Paths(PathGround),
+    Patterns(LinkedCorpus),
+    Paths(PathCorpus),
 }
 
 pub(crate) struct Plan {
@@ -121,16 +121,16 @@ impl Plan {
 
     pub fn over(corpus: Corpus, spec: Spec) -> Self {
         let prepared = match spec.paths {
-            Some(_) => Prepared::Paths(PathGround::new(corpus, &spec)),
-            None => Prepared::Patterns(Ground::new(corpus)),
+            Some(_) => Prepared::Paths(PathCorpus::new(corpus, &spec)),
+            None => Prepared::Patterns(LinkedCorpus::new(corpus)),
         };
         Plan { spec, prepared }
     }
 
     pub fn corpus(&self) -> &Corpus {
         match &self.prepared {
-            Prepared::Patterns(ground) => &ground.corpus,
-            Prepared::Paths(ground) => ground.corpus(),
+            Prepared::Patterns(linked) => &linked.corpus,
+            Prepared::Paths(linked) => linked.corpus(),
         }
     }
 
@@ -172,9 +172,9 @@ impl Search {
 
     async fn run(&mut self, plan: &Plan, task: Task, sink: &Sink, meter: &Meter) -> Result<()> {
         match (self, &plan.prepared) {
-            (Search::Frames(search), Prepared::Patterns(ground)) => search.run(ground, task, sink, meter).await,
-            (Search::Paths(search), Prepared::Paths(ground)) => search.run(ground, task, sink, meter).await,
-            (_, Prepared::Patterns(ground)) => return lattice::generators(ground, &plan.spec, sink, meter).await,
+            (Search::Frames(search), Prepared::Patterns(linked)) => search.run(linked, task, sink, meter).await,
+            (Search::Paths(search), Prepared::Paths(linked)) => search.run(linked, task, sink, meter).await,
+            (_, Prepared::Patterns(linked)) => return lattice::generators(linked, &plan.spec, sink, meter).await,
             (_, Prepared::Paths(_)) => unreachable!("a plan for paths makes a path search"),
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! Representative rules: pairing generators with closed patterns, then density and subsumption.
 
-use crate::log::{Kind, Marks};
+use crate::log::{Kind, KindSet};
 use crate::pattern::{Found, Share, distinct, embedding, is_subsequence};
 use crate::work::Meter;
 use foldhash::HashMap;
@@ -104,7 +104,7 @@ impl Pairing {
             distinct(pattern_of(group)).into_iter().for_each(|kind| groups_with.entry(kind).or_default().push(group));
         }
 
-        let (mut kept, mut rivals, mut is_rival) = (Vec::new(), Vec::new(), Marks::new(self.generators.len()));
+        let (mut kept, mut rivals, mut is_rival) = (Vec::new(), Vec::new(), KindSet::new(self.generators.len()));
         for (group, &rules) in groups.iter().enumerate() {
             let (pattern, bits) = (pattern_of(group), signatures[group]);
             let hosts =

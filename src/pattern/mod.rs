@@ -39,22 +39,22 @@ pub(crate) fn embedding(premise: &[Kind], pattern: &[Kind]) -> Option<Vec<u32>> 
 pub(crate) struct BoundRule {
     pub pattern: Vec<Kind>,
     /// The steps of the pattern that are the premise, ascending. Empty for a bare pattern.
-    pub marks: Vec<u32>,
+    pub premise_steps: Vec<u32>,
 }
 
 impl BoundRule {
     pub fn new(rule: &Rule, mut kind_of: impl FnMut(&str) -> Kind) -> Self {
-        let marks = rule.steps.iter().zip(0..).filter(|(step, _)| step.premise).map(|(_, nth)| nth).collect();
-        BoundRule { pattern: rule.steps.iter().map(|step| kind_of(&step.event)).collect(), marks }
+        let premise_steps = rule.steps.iter().zip(0..).filter(|(step, _)| step.premise).map(|(_, nth)| nth).collect();
+        BoundRule { pattern: rule.steps.iter().map(|step| kind_of(&step.event)).collect(), premise_steps }
     }
 
     pub fn premise(&self) -> Vec<Kind> {
-        self.marks.iter().map(|&step| self.pattern[step as usize]).collect()
+        self.premise_steps.iter().map(|&step| self.pattern[step as usize]).collect()
     }
 
     pub fn named<'a>(&self, name: impl Fn(Kind) -> &'a str) -> Rule {
         let mut steps: Vec<Step> = self.pattern.iter().map(|&kind| Step::new(name(kind), false)).collect();
-        self.marks.iter().for_each(|&step| steps[step as usize].premise = true);
+        self.premise_steps.iter().for_each(|&step| steps[step as usize].premise = true);
         Rule { steps }
     }
 }

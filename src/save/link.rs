@@ -1,11 +1,11 @@
 //! Sharing without a server: `VERSION.BASE64URL(ZLIB(JSON))`, in a link's fragment or an SVG's attribute.
 
 use super::{VERSION, check_version, load, store};
-use crate::chart::{Chart, ChartFormat, Theme};
 use crate::error::{Error, Result, fail};
 use crate::learn::{Exercise, Playground};
 use crate::limits;
 use crate::macros::{apply, shared_type};
+use crate::present::{Chart, ChartFormat, Theme};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use flate2::Compression;

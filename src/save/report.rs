@@ -1,6 +1,6 @@
 //! One HTML file that needs nothing else: no script, and no request.
 
-use crate::chart::{Chart, Theme, escape};
+use crate::present::{Chart, Theme, escape};
 use crate::words::visible;
 
 /// Where a rule is broken, and the raw lines there if they were asked for.

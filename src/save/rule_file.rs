@@ -1,9 +1,9 @@
 //! Rules kept for checking other logs: the JSON that `tracelore rules` writes, or lines of typed rules.
 
 use super::{load, store};
+use crate::discover::Standing;
 use crate::error::{Error, Result, fail};
 use crate::macros::{apply, shared_type};
-use crate::overview::Standing;
 use crate::pattern::{Rule, with_event_budget};
 use crate::read::ReadSettings;
 

@@ -1,11 +1,11 @@
 //! Checking the log against a rules file.
 
 use super::Workspace;
-use crate::check::{Checker, Spot, Violation};
+use crate::check::{Checker, TraceCopy, Violation};
+use crate::discover::is_rare;
 use crate::error::{Result, fail};
 use crate::log::Kind;
 use crate::macros::{apply, shared_type};
-use crate::overview::is_rare;
 use crate::pattern::Rule;
 use crate::save::{RuleFile, SavedRule, Table};
 use crate::words::{count, number, shorten};
@@ -84,7 +84,7 @@ const MOST_FURTHER_SKIPPED_PERCENT: u64 = 25;
 impl Workspace {
     /// Holds the log against saved or typed rules.
     pub fn check(&self, file: &RuleFile) -> Result<Audit> {
-        let (log, subject) = (self.log(), self.subject());
+        let (log, merged) = (self.log(), self.merged());
         let skipped = self.skipped_percent();
         if !file.kinds.is_empty() && skipped > file.skipped_percent + MOST_FURTHER_SKIPPED_PERCENT {
             fail!(
@@ -92,8 +92,8 @@ impl Workspace {
                 file.skipped_percent
             );
         }
-        let mut findings = self.strangers(file);
-        let (mut checker, mut rules) = (Checker::new(subject), Vec::new());
+        let mut findings = self.unfamiliar_kinds(file);
+        let (mut checker, mut rules) = (Checker::new(merged), Vec::new());
         // By merged trace: the faults reported, and how many rules reported them.
         let (mut reported, mut rules_in) = (HashSet::default(), HashMap::<_, usize>::default());
         for (nth, saved) in file.rules.iter().chain(&file.guards).enumerate() {
@@ -101,7 +101,7 @@ impl Workspace {
             binding.rule.named(|kind| binding.name(log, kind)).check_marks()?;
             let mut evidence = checker.evidence(&binding.rule);
             let span = if evidence.broken.is_empty() { 0 } else { self.longest_span(&evidence.holds) };
-            let trace_of = |position: u32| (subject.trace_at(position), saved.note_only);
+            let trace_of = |position: u32| (merged.trace_at(position), saved.note_only);
             evidence.broken.retain(|premise| {
                 !is_guard || rules_in.get(&trace_of(premise.start)).is_none_or(|&rules| rules < MOST_RULES_PER_TRACE)
             });
@@ -123,12 +123,12 @@ impl Workspace {
                 let what: &String = texts
                     .entry(fault.key())
                     .or_insert_with(|| fault.describe(&binding.rule, |kind| binding.name(log, kind)));
-                for spot in Spot::copies(log, subject, premise.start) {
-                    let finding = self.finding(spot, fault.position(), FindingKind::Violation, what.clone());
+                for copy in TraceCopy::copies(log, merged, premise.start) {
+                    let finding = self.finding(copy, fault.position(), FindingKind::Violation, what.clone());
                     findings.push(Finding {
                         rule: Some(nth),
                         fails: !saved.note_only,
-                        at_edge: self.is_at_edge(spot, &fault, span),
+                        at_edge: self.is_at_edge(copy, &fault, span),
                         ..finding
                     });
                 }
@@ -151,13 +151,13 @@ impl Workspace {
         summary.skipped * 100 / summary.lines.max(1)
     }
 
-    fn finding(&self, spot: Spot, position: u32, kind: FindingKind, what: String) -> Finding {
+    fn finding(&self, copy: TraceCopy, position: u32, kind: FindingKind, what: String) -> Finding {
         let log = self.log();
-        let crate::read::RawLine { file, line, .. } = self.0.reading.files.raw(spot.place(log, position), "");
-        let event = (spot.in_log(position) - log.traces.range(spot.trace).start) as u32;
+        let crate::read::RawLine { file, line, .. } = self.0.reading.files.raw(copy.place(log, position), "");
+        let event = (copy.in_log(position) - log.traces.range(copy.trace).start) as u32;
         Finding {
-            trace: spot.trace + 1,
-            trace_name: log.trace_name(spot.trace),
+            trace: copy.trace + 1,
+            trace_name: log.trace_name(copy.trace),
             file,
             line,
             event,
@@ -170,8 +170,8 @@ impl Workspace {
     }
 
     /// The first event of each unknown or rare kind in each trace.
-    fn strangers(&self, file: &RuleFile) -> Vec<Finding> {
-        let (log, subject, mut findings) = (self.log(), self.subject(), Vec::new());
+    fn unfamiliar_kinds(&self, file: &RuleFile) -> Vec<Finding> {
+        let (log, merged, mut findings) = (self.log(), self.merged(), Vec::new());
         let known: HashMap<&str, u32> = file.kinds.iter().map(|kind| (kind.name.as_str(), kind.traces)).collect();
         for (name, kind) in log.names.iter().zip(0 as Kind..).filter(|_| !known.is_empty()) {
             let (finding, what) = match known.get(name) {
@@ -187,14 +187,14 @@ impl Workspace {
                 ),
                 Some(_) => continue,
             };
-            for first in subject
+            for first in merged
                 .index
                 .positions(kind)
-                .chunk_by(|&a, &b| subject.trace_at(a) == subject.trace_at(b))
+                .chunk_by(|&a, &b| merged.trace_at(a) == merged.trace_at(b))
                 .map(|run| run[0])
             {
                 findings.extend(
-                    Spot::copies(log, subject, first).map(|spot| self.finding(spot, first, finding, what.clone())),
+                    TraceCopy::copies(log, merged, first).map(|copy| self.finding(copy, first, finding, what.clone())),
                 );
             }
         }
@@ -214,7 +214,7 @@ impl Audit {
             let share = |part: u32, whole: u32| f64::from(part) / f64::from(whole.max(1));
             let before =
                 rule.saved.support.zip(rule.saved.premise_support).map_or(1.0, |(part, whole)| share(part, whole));
-            let is_solid = !rule.is_guard && rule.saved.standing != Some(crate::overview::Standing::Chance);
+            let is_solid = !rule.is_guard && rule.saved.standing != Some(crate::discover::Standing::Chance);
             is_solid && 1.0 - share(rule.support, rule.premise_support) > 2.0 * (1.0 - before)
         })
     }

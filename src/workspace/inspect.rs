@@ -1,14 +1,14 @@
 //! One rule or path held against the log: its chart, its counts, and every case behind them.
 
 use super::{Binding, Workspace};
-use crate::chart::{Chart, Mark, short_label};
-use crate::check::{Alignment, Checker, ExcerptRow, FaultKind, RowRole, Spot, Switches, Violation, excerpt};
+use crate::check::{Alignment, Checker, ExcerptRow, FaultKind, RowRole, Switches, TraceCopy, Violation, excerpt};
 use crate::error::Result;
 use crate::learn::{PlayStep, Playground};
 use crate::limits;
 use crate::log::{Kind, NONE};
 use crate::macros::{apply, shared_type};
 use crate::pattern::{BoundRule, Instance, Rule, Step};
+use crate::present::{Chart, Mark, short_label};
 use crate::read::RawLine;
 use crate::save::Table;
 use crate::words::number;
@@ -65,7 +65,7 @@ pub struct Case {
 /// A case in one of the log's traces: where its rule is anchored, and its group or [`NONE`].
 #[derive(Clone, Copy)]
 struct Anchored {
-    spot: Spot,
+    copy: TraceCopy,
     anchor: u32,
     group: u32,
 }
@@ -126,11 +126,11 @@ impl Workspace {
 
     /// For each trace that breaks `rule`, how it first does.
     pub(super) fn first_faults(&self, rule: &BoundRule) -> impl Fn(usize) -> String + use<'_> {
-        let (mut checker, mut faults, rule) = (Checker::new(self.subject()), HashMap::default(), rule.clone());
+        let (mut checker, mut faults, rule) = (Checker::new(self.merged()), HashMap::default(), rule.clone());
         let broken = checker.evidence(&rule).broken;
         for Violation { premise, fault } in checker.violations(&rule, &broken) {
-            Spot::copies(self.log(), self.subject(), premise.start)
-                .for_each(|spot| _ = faults.entry(spot.trace).or_insert(fault));
+            TraceCopy::copies(self.log(), self.merged(), premise.start)
+                .for_each(|copy| _ = faults.entry(copy.trace).or_insert(fault));
         }
         move |trace| {
             faults.get(&trace).map_or(String::new(), |fault| fault.describe(&rule, |kind| self.log().name(kind)))
@@ -140,15 +140,15 @@ impl Workspace {
     /// The most lines that one of `instances` spans.
     pub(super) fn longest_span(&self, instances: &[Instance]) -> u64 {
         let span = |instance: &Instance| {
-            let spot = Spot::copies(self.log(), self.subject(), instance.start).next()?;
-            Some(spot.place(self.log(), instance.end).line().abs_diff(spot.place(self.log(), instance.start).line()))
+            let copy = TraceCopy::copies(self.log(), self.merged(), instance.start).next()?;
+            Some(copy.place(self.log(), instance.end).line().abs_diff(copy.place(self.log(), instance.start).line()))
         };
         instances.iter().filter_map(span).max().unwrap_or(0)
     }
 
     /// Whether the trace runs out where a step is due, and the file does too before an instance of `span` lines could end.
-    pub(super) fn is_at_edge(&self, spot: Spot, fault: &crate::check::Fault, span: u64) -> bool {
-        let (files, place) = (&self.0.reading.files, spot.place(self.log(), fault.reached));
+    pub(super) fn is_at_edge(&self, copy: TraceCopy, fault: &crate::check::Fault, span: u64) -> bool {
+        let (files, place) = (&self.0.reading.files, copy.place(self.log(), fault.reached));
         let file = files.index_of(place);
         let room = if fault.forward {
             files.starts[file + 1].line().saturating_sub(place.line() + 1)
@@ -178,15 +178,15 @@ impl Workspace {
 impl Inspection {
     fn match_as_rule(&mut self) {
         let (workspace, rule) = (&self.workspace, &self.binding.rule);
-        let (log, subject) = (workspace.log(), workspace.subject());
-        let mut checker = Checker::new(subject);
+        let (log, merged) = (workspace.log(), workspace.merged());
+        let mut checker = Checker::new(merged);
         let evidence = checker.evidence(rule);
         let violations = checker.violations(rule, &evidence.broken);
 
         let mut groups: HashMap<_, (u32, Violation)> = HashMap::default();
         violations.iter().for_each(|violation| {
             groups.entry(violation.fault.key()).or_insert((0, *violation)).0 +=
-                subject.weight_at(violation.premise.start)
+                merged.weight_at(violation.premise.start)
         });
         let mut groups: Vec<_> = groups.into_iter().collect();
         groups.sort_by_key(|&(key, (count, _))| (Reverse(count), key));
@@ -209,45 +209,45 @@ impl Inspection {
 
         let group_of: HashMap<_, u32> = groups.iter().zip(0..).map(|(group, nth)| (group.0, nth)).collect();
         let copies = |anchor: u32, group: u32| {
-            Spot::copies(log, subject, anchor).map(move |spot| Anchored { spot, anchor, group })
+            TraceCopy::copies(log, merged, anchor).map(move |copy| Anchored { copy, anchor, group })
         };
         self.holds = evidence.holds.iter().flat_map(|instance| copies(instance.start, NONE)).collect();
         self.broken = violations
             .iter()
             .flat_map(|violation| copies(violation.premise.start, group_of[&violation.fault.key()]))
             .collect();
-        [&mut self.holds, &mut self.broken].into_iter().for_each(|cases| cases.sort_by_key(|case| case.spot.trace));
+        [&mut self.holds, &mut self.broken].into_iter().for_each(|cases| cases.sort_by_key(|case| case.copy.trace));
         self.span = workspace.longest_span(&evidence.holds);
         (self.chart.support, self.chart.premise_support) =
-            (Some(evidence.support), (!rule.marks.is_empty()).then_some(evidence.premise_support));
+            (Some(evidence.support), (!rule.premise_steps.is_empty()).then_some(evidence.premise_support));
     }
 
     /// The earliest match of as many steps as the merged trace at `anchor` has.
     fn path_match(&self, anchor: u32) -> Vec<(u32, u32)> {
-        let (subject, pattern) = (self.workspace.subject(), &self.binding.rule.pattern);
-        let mut rest = subject.bounds_at(anchor);
+        let (merged, pattern) = (self.workspace.merged(), &self.binding.rule.pattern);
+        let mut rest = merged.bounds_at(anchor);
         pattern
             .iter()
             .zip(0..)
-            .map_while(|(&kind, step)| Some((rest.find(|&at| subject.kind_at(at) == kind)?, step)))
+            .map_while(|(&kind, step)| Some((rest.find(|&at| merged.kind_at(at) == kind)?, step)))
             .collect()
     }
 
     fn match_as_path(&mut self) {
         let workspace = self.workspace.clone();
-        let (log, subject, premise) = (workspace.log(), workspace.subject(), self.binding.rule.marks.len());
-        let mut anchors: Vec<u32> = subject.index.positions(self.binding.rule.pattern[0]).to_vec();
-        anchors.dedup_by_key(|at| subject.trace_at(*at));
+        let (log, merged, premise) = (workspace.log(), workspace.merged(), self.binding.rule.premise_steps.len());
+        let mut anchors: Vec<u32> = merged.index.positions(self.binding.rule.pattern[0]).to_vec();
+        anchors.dedup_by_key(|at| merged.trace_at(*at));
         for anchor in anchors {
             let matched = self.path_match(anchor).len();
             let cases = if matched == self.binding.rule.pattern.len() { &mut self.holds } else { &mut self.broken };
             cases.extend(
-                Spot::copies(log, subject, anchor)
+                TraceCopy::copies(log, merged, anchor)
                     .filter(|_| matched >= premise && (premise > 0 || matched == self.binding.rule.pattern.len()))
-                    .map(|spot| Anchored { spot, anchor, group: 0 }),
+                    .map(|copy| Anchored { copy, anchor, group: 0 }),
             );
         }
-        [&mut self.holds, &mut self.broken].into_iter().for_each(|cases| cases.sort_by_key(|case| case.spot.trace));
+        [&mut self.holds, &mut self.broken].into_iter().for_each(|cases| cases.sort_by_key(|case| case.copy.trace));
         let whole = if premise > 0 { self.holds.len() + self.broken.len() } else { log.traces.len() };
         (self.chart.support, self.chart.premise_support) = (Some(self.holds.len() as u32), Some(whole as u32));
         self.chart.path_of = Some(if workspace.summary().visits { "visit" } else { "trace" }.into());
@@ -271,10 +271,9 @@ impl Inspection {
     /// The cases of a set in the order of their traces, from number `first` on.
     pub fn cases(&self, set: CaseSet, first: usize) -> impl Iterator<Item = Case> {
         let (workspace, rule) = (&self.workspace, &self.binding.rule);
-        let (log, files, mut checker) =
-            (workspace.log(), &workspace.0.reading.files, Checker::new(workspace.subject()));
-        let from_start = BoundRule { pattern: rule.pattern.clone(), marks: vec![] };
-        self.members(set).enumerate().skip(first).map(move |(nth, &Anchored { spot, anchor, .. })| {
+        let (log, files, mut checker) = (workspace.log(), &workspace.0.reading.files, Checker::new(workspace.merged()));
+        let from_start = BoundRule { pattern: rule.pattern.clone(), premise_steps: vec![] };
+        self.members(set).enumerate().skip(first).map(move |(nth, &Anchored { copy, anchor, .. })| {
             let alignment = match self.is_path {
                 true => Alignment { matched: self.path_match(anchor), fault: None },
                 false => checker.align(if set == CaseSet::Holds { &from_start } else { rule }, anchor),
@@ -283,23 +282,23 @@ impl Inspection {
             let at = fault.map_or(anchor, |fault| fault.position());
             Case {
                 nth,
-                trace: spot.trace + 1,
-                trace_name: log.trace_name(spot.trace),
+                trace: copy.trace + 1,
+                trace_name: log.trace_name(copy.trace),
                 what: fault
                     .map(|fault| fault.describe(rule, name))
                     .or_else(|| self.faults.first().filter(|_| set != CaseSet::Holds).map(|group| group.what.clone())),
-                at_edge: fault.is_some_and(|fault| workspace.is_at_edge(spot, &fault, self.span)),
-                rows: excerpt(log, spot, rule, &alignment, name, |place| files.line_of(place)),
-                event: (spot.in_log(at) - log.traces.range(spot.trace).start) as u32,
-                file: files.raw(spot.place(log, at), "").file,
-                line: files.line_of(spot.place(log, at)),
+                at_edge: fault.is_some_and(|fault| workspace.is_at_edge(copy, &fault, self.span)),
+                rows: excerpt(log, copy, rule, &alignment, name, |place| files.line_of(place)),
+                event: (copy.in_log(at) - log.traces.range(copy.trace).start) as u32,
+                file: files.raw(copy.place(log, at), "").file,
+                line: files.line_of(copy.place(log, at)),
             }
         })
     }
 
     /// The number of the first violation in a trace (from 1).
     pub fn first_broken_in(&self, trace: usize) -> Option<usize> {
-        self.broken.iter().position(|case| case.spot.trace + 1 == trace)
+        self.broken.iter().position(|case| case.copy.trace + 1 == trace)
     }
 
     /// A set of cases as a table.
@@ -321,7 +320,7 @@ impl Inspection {
     pub fn playground(&self, set: CaseSet, nth: usize) -> Playground {
         let (log, steps) = (self.workspace.log(), &self.chart.rule.steps);
         let short: HashMap<&str, &str> =
-            steps.iter().map(|step| step.event.as_str()).zip(crate::chart::short_names(&self.chart.rule)).collect();
+            steps.iter().map(|step| step.event.as_str()).zip(crate::present::short_names(&self.chart.rule)).collect();
         let trace_text = |case: Case| {
             let (trace, last) = (log.traces.get(case.trace - 1), case.rows.len() - 1);
             let rows = case.rows.iter().enumerate().filter(|(nth, row)| {

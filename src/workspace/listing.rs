@@ -2,12 +2,12 @@
 
 use super::results::{Figures, Results};
 use super::{Query, Search, Wanted};
-use crate::chart::short_names;
+use crate::discover::{GrownRule, NEAR_CERTAIN, Reason, Standing, guards};
 use crate::error::Result;
 use crate::log::Kind;
 use crate::macros::{apply, shared_type};
-use crate::overview::{Candidate, NEAR_CERTAIN, Reason, Standing, guards};
 use crate::pattern::{BoundRule, Rule, Share, distinct};
+use crate::present::short_names;
 use crate::save::{KnownKind, RuleFile, SavedRule, Table};
 use crate::words::{count, visible};
 use crate::work::Job;
@@ -149,7 +149,7 @@ impl Search {
         keys.sort_unstable_by(|a, b| {
             let by_content = || {
                 let (a, b) = (a.3 as usize, b.3 as usize);
-                let by_premise = || results.rule(a, 0).marks.cmp(&results.rule(b, 0).marks);
+                let by_premise = || results.rule(a, 0).premise_steps.cmp(&results.rule(b, 0).premise_steps);
                 results.with_pattern(a, |a| results.with_pattern(b, |b| a.cmp(b))).then_with(by_premise)
             };
             (a.0, a.1, a.2).cmp(&(b.0, b.1, b.2)).then_with(by_content)
@@ -168,7 +168,7 @@ impl Search {
             && min_confidence.is_none_or(|least| least.reached(figures.support, figures.premise_support.unwrap_or(0)))
             && min_density
                 .is_none_or(|least| least.reached(distinct(&rule.pattern).len() as u32, figures.length as u32))
-            && max_premise.is_none_or(|most| rule.marks.len() <= most as usize)
+            && max_premise.is_none_or(|most| rule.premise_steps.len() <= most as usize)
     }
 
     /// How many results the listing has.
@@ -184,7 +184,8 @@ impl Search {
             let rule = self.results.rule(id, 0);
             let names = self.short(&[&rule.pattern[..length.min(SHOWN_EVENTS)], &rule.premise()].concat());
             let (events, premise) = names.split_at(length.min(SHOWN_EVENTS));
-            let marks = rule.marks.iter().map(|&step| step as usize).filter(|&step| step < SHOWN_EVENTS).collect();
+            let marks =
+                rule.premise_steps.iter().map(|&step| step as usize).filter(|&step| step < SHOWN_EVENTS).collect();
             Row {
                 id,
                 events: events.to_vec(),
@@ -200,7 +201,7 @@ impl Search {
     }
 
     fn short(&self, kinds: &[Kind]) -> Vec<String> {
-        short_names(&self.named(&BoundRule { pattern: kinds.to_vec(), marks: vec![] }))
+        short_names(&self.named(&BoundRule { pattern: kinds.to_vec(), premise_steps: vec![] }))
             .into_iter()
             .map(str::to_owned)
             .collect()
@@ -351,7 +352,7 @@ impl Search {
         } else if self.status().done {
             for (rule, figures) in self.each(listing) {
                 self.write_row(out, names, [Some(figures.support), figures.premise_support], &rule.pattern, |step| {
-                    rule.marks.contains(&(step as u32))
+                    rule.premise_steps.contains(&(step as u32))
                 });
             }
         }
@@ -373,18 +374,18 @@ impl Search {
         SavedRule { rule: self.named(rule), support: Some(support), premise_support, standing, note_only }
     }
 
-    fn saved_candidate(&self, candidate: &Candidate) -> SavedRule {
+    fn saved_candidate(&self, candidate: &GrownRule) -> SavedRule {
         self.saved(&candidate.rule(0), candidate.support, Some(candidate.premises[0].support), Some(candidate.standing))
     }
 
     /// The rules, with what is needed to check another log. For an overview this also mines the guards, which takes a moment.
     pub fn rule_file(&self, listing: &Listing) -> Result<RuleFile> {
-        let (log, subject) = (self.workspace.log(), self.workspace.subject());
+        let (log, merged) = (self.workspace.log(), self.workspace.merged());
         let rules: Vec<SavedRule> = self.results(listing).collect();
         let mut guarding = Vec::new();
         if let Results::Overview(overview) = &self.results {
             let overview = &*overview.borrow();
-            let found = Job::new(|meter| async move { guards(log, subject, overview, &meter).await }).finish()?;
+            let found = Job::new(|meter| async move { guards(log, merged, overview, &meter).await }).finish()?;
             guarding.extend(
                 found
                     .iter()

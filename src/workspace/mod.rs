@@ -1,6 +1,7 @@
 //! The one facade that the page, the command and other programs call.
 
 mod audit;
+mod browse;
 mod inspect;
 mod listing;
 mod pool;
@@ -8,19 +9,18 @@ mod query;
 mod report;
 mod results;
 mod search;
-mod tour;
 
 pub use audit::{Audit, AuditedRule, Finding, FindingKind};
+pub use browse::{EventRow, Flow, KindPage, PreviewRow};
 pub use inspect::{Case, CaseSet, FaultGroup, Inspection};
 pub use listing::{Detail, Listing, Order, PremiseChoice, Row, Suspect};
 #[cfg(target_arch = "wasm32")]
 pub(crate) use pool::Helper;
 pub use query::{Query, Wanted};
 pub use search::{Search, Status};
-pub use tour::{EventRow, Flow, KindPage, PreviewRow};
 
 use crate::error::Result;
-use crate::log::{EventName, Kind, Log, NONE, Subject};
+use crate::log::{EventName, Kind, Log, MergedLog, NONE};
 use crate::pattern::{BoundRule, Rule};
 use crate::read::{self, ReadSettings, Reading, Source, Summary};
 use crate::save::RuleFile;
@@ -30,7 +30,7 @@ use std::rc::Rc;
 
 struct Opened {
     reading: Reading,
-    subject: OnceCell<Subject>,
+    merged: OnceCell<MergedLog>,
     /// The kind with each label, or [`NONE`] where several have it.
     by_label: OnceCell<HashMap<String, Kind>>,
     /// Each kind's name as a cell of tab-separated values, with the tab before it.
@@ -95,7 +95,7 @@ impl Workspace {
     fn new(reading: Reading) -> Self {
         Workspace(Rc::new(Opened {
             reading,
-            subject: OnceCell::new(),
+            merged: OnceCell::new(),
             by_label: OnceCell::new(),
             cells: OnceCell::new(),
         }))
@@ -110,8 +110,8 @@ impl Workspace {
         &self.0.reading.log
     }
 
-    fn subject(&self) -> &Subject {
-        self.0.subject.get_or_init(|| Subject::new(self.log()))
+    fn merged(&self) -> &MergedLog {
+        self.0.merged.get_or_init(|| MergedLog::new(self.log()))
     }
 
     /// By its name, or by a label that only one kind has.
@@ -119,7 +119,7 @@ impl Workspace {
         let by_label = || {
             let mut kinds = HashMap::default();
             for (name, kind) in self.log().names.iter().zip(0..) {
-                for label in [EventName::parse(name).label, crate::chart::short_label(name)]
+                for label in [EventName::parse(name).label, crate::present::short_label(name)]
                     .into_iter()
                     .filter(|label| *label != name)
                 {

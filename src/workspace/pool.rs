@@ -1,6 +1,6 @@
 //! Sharing out a plan's tasks: among threads in the command, and among Web Workers in the page.
 
-use super::search::{Search, Stage};
+use super::search::{Phase, Search};
 use crate::error::Result;
 use crate::mine::{Miner, Plan, Task};
 use crate::pattern::Found;
@@ -64,7 +64,7 @@ impl Mining {
 impl Search {
     /// The plan under way, if it has gone on long enough to be worth sharing.
     fn shareable(&mut self) -> Option<&mut Mining> {
-        let Stage::Mining(mining) = &mut self.stage else { return None };
+        let Phase::Mining(mining) = &mut self.phase else { return None };
         (self.workers > 1 && mining.work >= WORTH_SHARING && mining.handed_out < mining.tasks.len()).then_some(mining)
     }
 
@@ -92,7 +92,7 @@ impl Search {
         /// Steps whose results may wait for their turn, which bounds the memory.
         const BACKLOG: usize = 256;
 
-        let Stage::Mining(mining) = &mut self.stage else { return Ok(()) };
+        let Phase::Mining(mining) = &mut self.phase else { return Ok(()) };
         let (plan, rest) = (mining.plan.clone(), mining.tasks[mining.handed_out..].to_vec());
         mining.handed_out = mining.tasks.len();
         let (queue, stopped) = (Mutex::new(rest.into_iter()), AtomicBool::new(false));
@@ -123,7 +123,7 @@ impl Search {
             (1..self.workers).for_each(|_| start(announce.clone()));
             let read_in_order = || {
                 // This thread's own task comes first; the last worker starts when that is done.
-                while matches!(&self.stage, Stage::Mining(mining) if mining.miner.is_busy()) {
+                while matches!(&self.phase, Phase::Mining(mining) if mining.miner.is_busy()) {
                     self.step()?;
                     watch(self)?;
                 }
@@ -132,11 +132,11 @@ impl Search {
                     for found in channel {
                         self.absorb(found?);
                         watch(self)?;
-                        if !matches!(self.stage, Stage::Mining(_)) {
+                        if !matches!(self.phase, Phase::Mining(_)) {
                             return Ok(());
                         }
                     }
-                    let Stage::Mining(mining) = &mut self.stage else { break };
+                    let Phase::Mining(mining) = &mut self.phase else { break };
                     mining.finished += 1;
                 }
                 Ok(())
@@ -153,7 +153,7 @@ impl Search {
 impl Search {
     /// Which plan is under way. Results for another are dropped.
     pub(crate) fn plan_name(&self) -> Option<String> {
-        let Stage::Mining(mining) = &self.stage else { return None };
+        let Phase::Mining(mining) = &self.phase else { return None };
         serde_json::to_string(&(&mining.plan.spec, self.workers)).ok()
     }
 
@@ -171,7 +171,7 @@ impl Search {
 
     /// Whether this worker has nothing to do but wait for its helpers.
     pub(crate) fn is_waiting(&self) -> bool {
-        matches!(&self.stage, Stage::Mining(mining) if !mining.miner.is_busy() && mining.handed_out == mining.tasks.len() && !mining.is_over())
+        matches!(&self.phase, Phase::Mining(mining) if !mining.miner.is_busy() && mining.handed_out == mining.tasks.len() && !mining.is_over())
     }
 
     pub(crate) fn claim(&mut self, plan: &str) -> Option<usize> {
@@ -180,7 +180,7 @@ impl Search {
 
     pub(crate) fn deliver(&mut self, plan: &str, packed: &[u32], finished_tasks: usize) {
         if self.plan_name().as_deref() == Some(plan)
-            && let Stage::Mining(mining) = &mut self.stage
+            && let Phase::Mining(mining) = &mut self.phase
         {
             mining.finished += finished_tasks;
             self.absorb(Found::unpack(packed));

@@ -1,8 +1,8 @@
 //! Gathering a report.
 
 use super::{CaseSet, Listing, Search, Wanted};
+use crate::discover::Standing;
 use crate::error::Result;
-use crate::overview::Standing;
 use crate::read::{Fate, Summary};
 use crate::save::{Report, ReportSection};
 use crate::words::{count, number};

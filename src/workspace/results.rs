@@ -1,8 +1,8 @@
 //! What a search has found so far, seen as numbered groups: one pattern with its premises, if it has any.
 
+use crate::discover::{Overview, Standing};
 use crate::log::Kind;
 use crate::mine::{Pairing, RulePair};
-use crate::overview::{Overview, Standing};
 use crate::pattern::{BoundRule, Found, embedding};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -96,10 +96,10 @@ impl Results {
     /// The group's pattern with one of its premises marked, if it has any.
     pub fn rule(&self, group: usize, nth: usize) -> BoundRule {
         let pattern = self.with_pattern(group, <[Kind]>::to_vec);
-        let marks = match self {
+        let premise_steps = match self {
             Results::Found(found) => found.splits.get(group).map(|split| (0..split[0]).collect()),
             _ => embedding(&self.premise(group, nth).0, &pattern),
         };
-        BoundRule { pattern, marks: marks.unwrap_or_default() }
+        BoundRule { pattern, premise_steps: premise_steps.unwrap_or_default() }
     }
 }

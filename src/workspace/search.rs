@@ -3,11 +3,11 @@
 use super::pool::Mining;
 use super::results::Results;
 use super::{Listing, Query, Wanted, Workspace};
+use crate::discover::{Overview, overview};
 use crate::error::Result;
 use crate::limits;
 use crate::macros::{apply, shared_type};
-use crate::mine::{Descent, Pairing, Plan, Spec, descend};
-use crate::overview::{Overview, overview};
+use crate::mine::{Mined, Pairing, Plan, Spec, choose_support};
 use crate::pattern::Found;
 use crate::words::{count, number};
 use crate::work::{Job, STEP};
@@ -31,11 +31,11 @@ pub struct Status {
 }
 
 /// What one try may cost while a support is being chosen: about a second.
-const DESCENT_BUDGET: u64 = 400_000_000;
+const TRY_BUDGET: u64 = 400_000_000;
 
-pub(super) enum Stage {
+pub(super) enum Phase {
     Overview(Job<'static, ()>),
-    Descent(Job<'static, Result<Descent>>),
+    ChoosingSupport(Job<'static, Result<Mined>>),
     /// Between two plans, or after the last.
     Next,
     Mining(Box<Mining>),
@@ -47,7 +47,7 @@ pub(super) enum Stage {
 pub struct Search {
     pub(super) workspace: Workspace,
     pub(super) query: Query,
-    pub(super) stage: Stage,
+    pub(super) phase: Phase,
     pub(super) results: Results,
     specs: VecDeque<Spec>,
     pub(super) workers: usize,
@@ -62,29 +62,29 @@ impl Workspace {
     pub fn search(&self, query: &Query, workers: usize) -> Result<Search> {
         let (mut specs, workspace) = (query.specs(self)?, self.clone());
         let mut results = Results::Found(Found::default());
-        let stage = if query.wanted == Wanted::Overview {
+        let phase = if query.wanted == Wanted::Overview {
             let focus = query.focus.as_deref().map(|name| self.require_kind(name)).transpose()?;
             let shown = Rc::new(RefCell::new(Overview::default()));
             results = Results::Overview(shown.clone());
-            Stage::Overview(Job::new(|meter| async move {
-                overview(workspace.log(), workspace.subject(), focus, &shown, &meter).await
+            Phase::Overview(Job::new(|meter| async move {
+                overview(workspace.log(), workspace.merged(), focus, &shown, &meter).await
             }))
         } else if query.min_support.is_none() {
             let (specs, enough) = (std::mem::take(&mut specs), if query.is_about_paths() { 150 } else { 500 });
             let floor = if query.is_about_paths() && self.log().traces.len() == 1 { 1 } else { 2 };
-            let budget = DESCENT_BUDGET.max(40 * self.log().traces.events.len() as u64);
-            Stage::Descent(Job::new(|meter| async move {
-                descend(workspace.log(), &specs, floor, enough, budget, &meter).await
+            let budget = TRY_BUDGET.max(40 * self.log().traces.events.len() as u64);
+            Phase::ChoosingSupport(Job::new(|meter| async move {
+                choose_support(workspace.log(), &specs, floor, enough, budget, &meter).await
             }))
         } else {
-            Stage::Next
+            Phase::Next
         };
         let (min_support, specs) = (specs.first().map(|spec| spec.min_support), specs.into());
         let (workspace, query, workers) = (self.clone(), query.clone(), workers.max(1));
         Ok(Search {
             workspace,
             query,
-            stage,
+            phase,
             results,
             specs,
             workers,
@@ -98,12 +98,12 @@ impl Workspace {
 impl Search {
     /// Works for a few milliseconds. Returns whether the search is over.
     pub fn step(&mut self) -> Result<bool> {
-        match &mut self.stage {
-            Stage::Overview(job) => {
+        match &mut self.phase {
+            Phase::Overview(job) => {
                 if job.step(STEP).is_some() {
                     if let Results::Overview(overview) = &self.results
                         && let Overview { untried: untried @ 1.., picks, .. } = &*overview.borrow()
-                        && picks.iter().all(|pick| pick.rule.standing != crate::overview::Standing::Strong)
+                        && picks.iter().all(|pick| pick.rule.standing != crate::discover::Standing::Strong)
                     {
                         self.partial = Some(format!(
                             "The overview's work ran out with {} untried. Focus on one, or hide some.",
@@ -113,46 +113,46 @@ impl Search {
                     self.end();
                 }
             }
-            Stage::Descent(job) => {
-                if let Some(descent) = job.step(STEP) {
-                    self.stage = Stage::Next;
-                    self.adopt(descent?);
+            Phase::ChoosingSupport(job) => {
+                if let Some(mined) = job.step(STEP) {
+                    self.phase = Phase::Next;
+                    self.adopt(mined?);
                 }
             }
-            Stage::Mining(mining) => {
+            Phase::Mining(mining) => {
                 let (found, is_over) = (mining.step(), mining.is_over());
                 if is_over || found.is_err() {
-                    self.stage = Stage::Next;
+                    self.phase = Phase::Next;
                 }
                 self.absorb(found?);
             }
-            Stage::Next => self.begin_next(),
-            Stage::Subsuming(job) => {
+            Phase::Next => self.begin_next(),
+            Phase::Subsuming(job) => {
                 if let Some(pairing) = job.step(STEP) {
                     self.results = Results::Rules(Box::new(pairing), vec![]);
                     self.results.regroup();
                     self.end();
                 }
             }
-            Stage::Done => {}
+            Phase::Done => {}
         }
-        Ok(matches!(self.stage, Stage::Done))
+        Ok(matches!(self.phase, Phase::Done))
     }
 
     fn end(&mut self) {
-        self.stage = Stage::Done;
+        self.phase = Phase::Done;
         self.sorted.take();
     }
 
     /// Ends the search now. What was found stays.
     pub fn stop(&mut self) {
-        if !matches!(self.stage, Stage::Done) {
+        if !matches!(self.phase, Phase::Done) {
             self.partial.get_or_insert("The search was stopped, so this is only what it had found by then.".into());
             self.end();
         }
     }
 
-    fn adopt(&mut self, Descent { min_support, found, partial }: Descent) {
+    fn adopt(&mut self, Mined { min_support, found, partial }: Mined) {
         self.min_support = Some(min_support);
         self.partial = partial.then(|| {
             format!("Even at support {} the search is too large to finish quickly, so this is only a part. Set a support, or limit the length.", number(min_support))
@@ -178,7 +178,7 @@ impl Search {
         }
         if found.is_full() {
             self.overflow();
-        } else if matches!(self.stage, Stage::Mining(_)) {
+        } else if matches!(self.phase, Phase::Mining(_)) {
             self.pair();
         }
     }
@@ -189,7 +189,7 @@ impl Search {
         self.partial = Some(format!(
             "The search reached the limit of {limit}, so this is only a part. Try a support of {advice} or more, or limit the length."
         ));
-        self.stage = Stage::Next;
+        self.phase = Phase::Next;
     }
 
     fn begin_pairing(&mut self) {
@@ -221,13 +221,13 @@ impl Search {
             if self.query.wanted == Wanted::Rules && self.specs.is_empty() {
                 self.begin_pairing();
             }
-            self.stage = Stage::Mining(Box::new(Mining::new(Plan::new(self.workspace.log(), spec), self.workers)));
+            self.phase = Phase::Mining(Box::new(Mining::new(Plan::new(self.workspace.log(), spec), self.workers)));
         } else if self.pair() {
             match &self.results {
                 Results::Rules(pairing, _) if !self.query.keep_subsumed => {
                     // The provisional rules stay readable meanwhile.
                     let mut pairing = Pairing::clone(pairing);
-                    self.stage = Stage::Subsuming(Job::new(|meter| async move {
+                    self.phase = Phase::Subsuming(Job::new(|meter| async move {
                         pairing.rules = pairing.unsubsumed(&meter).await;
                         pairing
                     }));
@@ -248,9 +248,9 @@ impl Search {
 
     /// How it stands.
     pub fn status(&self) -> Status {
-        let progress = if let Stage::Mining(mining) = &self.stage { Some(mining.progress()) } else { None };
+        let progress = if let Phase::Mining(mining) = &self.phase { Some(mining.progress()) } else { None };
         Status {
-            done: matches!(self.stage, Stage::Done),
+            done: matches!(self.phase, Phase::Done),
             found: self.shown(),
             progress,
             min_support: self.min_support,

@@ -4,13 +4,13 @@
 use super::frame::{Frame, Window};
 use super::sets;
 use super::weave::Weave;
-use crate::log::{Kind, Marks};
-use crate::mine::ground::{Ground, Link};
+use crate::log::{Kind, KindSet};
+use crate::mine::linked::{Link, LinkedCorpus};
 
 pub struct Closed {
     /// The kinds that stand in the way of the extension found last.
-    blockers: Marks,
-    seen: Marks,
+    blockers: KindSet,
+    seen: KindSet,
     extensions: Vec<Kind>,
     best: Vec<usize>,
     trial: Vec<usize>,
@@ -19,10 +19,10 @@ pub struct Closed {
 
 /// Shows `visit` the events beside `window`, nearest first, each with whether its kind is in the window or was passed.
 #[inline]
-fn walk(ground: &Ground, window: &Window, forward: bool, mut visit: impl FnMut(Kind, bool) -> bool) {
-    let trace = ground.trace_around(window.start);
-    let after: &[Link] = &ground.links[window.end as usize + 1..trace.end];
-    let before: &[Link] = &ground.links[trace.start..window.start as usize];
+fn walk(linked: &LinkedCorpus, window: &Window, forward: bool, mut visit: impl FnMut(Kind, bool) -> bool) {
+    let trace = linked.trace_around(window.start);
+    let after: &[Link] = &linked.links[window.end as usize + 1..trace.end];
+    let before: &[Link] = &linked.links[trace.start..window.start as usize];
     _ = match forward {
         true => after.iter().all(|link| visit(link.kind, link.after_previous > window.start)),
         false => before.iter().rev().all(|link| visit(link.kind, link.next < window.end)),
@@ -31,14 +31,14 @@ fn walk(ground: &Ground, window: &Window, forward: bool, mut visit: impl FnMut(K
 
 impl Closed {
     pub fn new(kinds: usize) -> Self {
-        let (blockers, seen) = (Marks::new(kinds), Marks::new(kinds));
+        let (blockers, seen) = (KindSet::new(kinds), KindSet::new(kinds));
         Closed { blockers, seen, extensions: vec![], best: vec![], trial: vec![], work: 0 }
     }
 
     /// Looks for an event that extends all `windows` on one side. If there is one, returns how many kinds block it.
     fn extension<'a>(
         &mut self,
-        ground: &Ground,
+        linked: &LinkedCorpus,
         included: &[bool],
         windows: impl Iterator<Item = &'a Window> + Clone,
         forward: bool,
@@ -46,7 +46,7 @@ impl Closed {
         // The kinds that extend one window, farthest first.
         let mut work = 0;
         self.extensions.clear();
-        walk(ground, windows.clone().next()?, forward, |kind, known| {
+        walk(linked, windows.clone().next()?, forward, |kind, known| {
             work += 1;
             self.extensions.extend((included[kind as usize] || !known).then_some(kind));
             !included[kind as usize]
@@ -62,7 +62,7 @@ impl Closed {
             let again = windows.clone().take(settled);
             for (nth, window) in windows.clone().enumerate().skip(settled).chain(again.enumerate()) {
                 let mut extends = false;
-                walk(ground, window, forward, |kind, known| {
+                walk(linked, window, forward, |kind, known| {
                     work += 2;
                     extends = kind == nearest && (included[kind as usize] || !known);
                     let goes_on = kind != nearest && !included[kind as usize];
@@ -71,7 +71,7 @@ impl Closed {
                 });
                 if !extends {
                     self.seen.clear();
-                    walk(ground, window, forward, |kind, known| {
+                    walk(linked, window, forward, |kind, known| {
                         work += 1;
                         _ = (included[kind as usize] || !known) && self.seen.insert(kind);
                         !included[kind as usize]
@@ -88,20 +88,20 @@ impl Closed {
     }
 
     /// Whether the frame extends outwards whatever is woven into it. This needs no items, so it saves finding them.
-    pub fn is_hopeless(&mut self, ground: &Ground, included: &[bool], frame: &Frame) -> bool {
+    pub fn is_hopeless(&mut self, linked: &LinkedCorpus, included: &[bool], frame: &Frame) -> bool {
         let sides = [true, false];
-        sides.into_iter().any(|forward| self.has_one_neighbour(ground, included, frame, forward))
+        sides.into_iter().any(|forward| self.has_one_neighbour(linked, included, frame, forward))
             || sides
                 .into_iter()
-                .any(|forward| self.extension(ground, included, frame.windows.iter(), forward) == Some(0))
+                .any(|forward| self.extension(linked, included, frame.windows.iter(), forward) == Some(0))
     }
 
     /// The commonest extension, seen without walking to the end of a long trace: the very next event of every window.
-    fn has_one_neighbour(&mut self, ground: &Ground, included: &[bool], frame: &Frame, forward: bool) -> bool {
+    fn has_one_neighbour(&mut self, linked: &LinkedCorpus, included: &[bool], frame: &Frame, forward: bool) -> bool {
         let mut neighbours = frame.windows.iter().map(|window| {
             let mut neighbour = None;
             self.work += 2;
-            walk(ground, window, forward, |kind, known| {
+            walk(linked, window, forward, |kind, known| {
                 neighbour = (included[kind as usize] || !known).then_some(kind);
                 false
             });
@@ -111,7 +111,7 @@ impl Closed {
     }
 
     /// Queues the branches of the current pattern, and says whether it is closed.
-    pub fn visit(&mut self, ground: &Ground, frame: &Frame, weave: &mut Weave) -> bool {
+    pub fn visit(&mut self, linked: &LinkedCorpus, frame: &Frame, weave: &mut Weave) -> bool {
         let mut closed = true;
         let (size, candidates) = (weave.node().size, weave.node().candidates.clone());
 
@@ -129,7 +129,7 @@ impl Closed {
                 for other in candidates.clone() {
                     let set = weave.candidates[other].set;
                     if !weave.candidates[other].excluded
-                        && (other == uniform || weave.order_varies(ground, frame, candidate.item, other, set))
+                        && (other == uniform || weave.order_varies(linked, frame, candidate.item, other, set))
                     {
                         self.trial.push(other);
                         if !closed && self.trial.len() >= self.best.len() {
@@ -146,7 +146,7 @@ impl Closed {
                 break;
             }
             let windows = sets::ones(weave.windows()).map(|window| &frame.windows[window]);
-            if self.extension(ground, &weave.included, windows, forward).is_some() {
+            if self.extension(linked, &weave.included, windows, forward).is_some() {
                 self.trial.clear();
                 self.trial.extend(weave.open().filter(|&other| self.blockers.contains(weave.kind_of(frame, other))));
                 self.keep_if_smaller(&mut closed);

@@ -1,7 +1,7 @@
 //! Frames: strings over one or two kinds, with their windows and the kinds that can be woven into them.
 
 use crate::log::{Kind, NONE};
-use crate::mine::ground::{Census, Ground, Link, Stretch};
+use crate::mine::linked::{Census, Link, LinkedCorpus, Stretch};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -97,13 +97,13 @@ impl Builder {
     /// Extends `run`, a frame of one kind, by each other kind. `choose` picks among the frequent ones.
     pub fn partners(
         &mut self,
-        ground: &Ground,
+        linked: &LinkedCorpus,
         run: &Frame,
         choose: impl Fn(usize) -> Range<usize>,
     ) -> Vec<Vec<Window>> {
-        let links = &ground.links[..];
+        let links = &linked.links[..];
         let stretches = run.windows.iter().map(|window| {
-            let to = links[window.end as usize].next.min(ground.trace_around(window.end).end as u32);
+            let to = links[window.end as usize].next.min(linked.trace_around(window.end).end as u32);
             Stretch { since: window.start, from: window.end + 1, to, weight: window.weight }
         });
         let kinds = self.census.frequent(links, stretches.clone());

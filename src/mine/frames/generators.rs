@@ -4,8 +4,8 @@
 use super::frame::Frame;
 use super::sets;
 use super::weave::{Node, Weave};
-use crate::log::{Kind, Marks};
-use crate::mine::ground::Ground;
+use crate::log::{Kind, KindSet};
+use crate::mine::linked::LinkedCorpus;
 use crate::pattern::Matcher;
 use foldhash::HashMap;
 
@@ -15,7 +15,7 @@ const REMEMBERED: usize = 1 << 18;
 pub struct Generators {
     pub matcher: Matcher,
     supports: HashMap<Box<[Kind]>, u32>,
-    in_gap: Marks,
+    in_gap: KindSet,
     orders: Vec<Option<usize>>,
     best: Vec<usize>,
     trial: Vec<usize>,
@@ -23,18 +23,18 @@ pub struct Generators {
 
 impl Generators {
     pub fn new(kinds: usize) -> Self {
-        let (matcher, supports, in_gap) = (Matcher::default(), HashMap::default(), Marks::new(kinds));
+        let (matcher, supports, in_gap) = (Matcher::default(), HashMap::default(), KindSet::new(kinds));
         Generators { matcher, supports, in_gap, orders: vec![], best: vec![], trial: vec![] }
     }
 
     /// For each woven kind, finds the windows that match the current pattern once that kind is erased.
-    fn find_near_misses(&mut self, ground: &Ground, frame: &Frame, weave: &mut Weave) {
+    fn find_near_misses(&mut self, linked: &LinkedCorpus, frame: &Frame, weave: &mut Weave) {
         let (depth, words) = (weave.path.len() - 1, weave.sets.words);
         let (item, window) = (weave.node().item, sets::first(weave.windows()));
         self.orders.clear();
         for earlier in 1..depth {
             let pair = [weave.path[earlier].item, item];
-            self.orders.push(weave.sets.order_in(&ground.links, frame, pair, window));
+            self.orders.push(weave.sets.order_in(&linked.links, frame, pair, window));
         }
         let &Node { without: inherited, set: parent, .. } = &weave.path[depth - 1];
         weave.path[depth].without = weave.bits.len();
@@ -51,11 +51,18 @@ impl Generators {
     }
 
     /// Whether dropping the first or last event of the current pattern gains an instance.
-    fn end_is_needed(&mut self, ground: &Ground, frame: &Frame, weave: &Weave, pattern: &[Kind], first: bool) -> bool {
+    fn end_is_needed(
+        &mut self,
+        linked: &LinkedCorpus,
+        frame: &Frame,
+        weave: &Weave,
+        pattern: &[Kind],
+        first: bool,
+    ) -> bool {
         let rest = if first { &pattern[1..] } else { &pattern[..pattern.len() - 1] };
         let known = match rest {
             [] => return true,
-            [kind] => Some(ground.corpus.supports[*kind as usize]),
+            [kind] => Some(linked.corpus.supports[*kind as usize]),
             _ => self.supports.get(rest).copied(),
         };
         if let Some(known) = known {
@@ -63,7 +70,7 @@ impl Generators {
         }
         // Each window holds one instance of the rest, so the first instance that is not the next window's is a gain.
         let mut windows = sets::ones(weave.windows()).map(|window| &frame.windows[window]);
-        let idle = self.matcher.each(&ground.corpus.traces, &ground.index, rest, |instance| {
+        let idle = self.matcher.each(&linked.corpus.traces, &linked.index, rest, |instance| {
             windows
                 .next()
                 .is_some_and(|window| if first { window.end == instance.end } else { window.start == instance.start })
@@ -75,14 +82,14 @@ impl Generators {
     }
 
     /// The open candidates whose kind some window has in its first or last gap. Only they can make that end needed.
-    fn gap_candidates(&mut self, ground: &Ground, frame: &Frame, weave: &mut Weave, first: bool) {
+    fn gap_candidates(&mut self, linked: &LinkedCorpus, frame: &Frame, weave: &mut Weave, first: bool) {
         self.trial.clear();
         self.trial.extend(weave.open());
         if weave.node().length > 2 && !self.trial.is_empty() {
             self.in_gap.clear();
             let mut work = 0;
             for window in sets::ones(weave.windows()).map(|window| frame.windows[window]) {
-                let inside = &ground.corpus.traces.events[window.start as usize + 1..window.end as usize];
+                let inside = &linked.corpus.traces.events[window.start as usize + 1..window.end as usize];
                 let mut mark = |&kind: &Kind| {
                     work += 1;
                     self.in_gap.insert(kind);
@@ -96,12 +103,12 @@ impl Generators {
     }
 
     /// Queues the branches of the current pattern, and says whether it is a generator. If so, `pattern` holds it.
-    pub fn visit(&mut self, ground: &Ground, frame: &Frame, weave: &mut Weave, pattern: &mut Vec<Kind>) -> bool {
+    pub fn visit(&mut self, linked: &LinkedCorpus, frame: &Frame, weave: &mut Weave, pattern: &mut Vec<Kind>) -> bool {
         let depth = weave.path.len() - 1;
         let mut generator = true;
         if depth > 0 {
-            self.find_near_misses(ground, frame, weave);
-            weave.find_candidates(ground, frame, false);
+            self.find_near_misses(linked, frame, weave);
+            weave.find_candidates(linked, frame, false);
         }
         let (set, without, candidates) = (weave.node().set, weave.node().without, weave.node().candidates.clone());
         for woven in 0..depth {
@@ -110,17 +117,17 @@ impl Generators {
                 let item = weave.path[woven + 1].item;
                 self.trial.clear();
                 self.trial
-                    .extend(candidates.clone().filter(|&other| weave.order_varies(ground, frame, item, other, set)));
+                    .extend(candidates.clone().filter(|&other| weave.order_varies(linked, frame, item, other, set)));
                 self.keep_if_smaller(&mut generator);
             }
         }
 
         let mut from_the_end = false;
         if generator {
-            weave.spell(ground, frame, pattern);
+            weave.spell(linked, frame, pattern);
             for first in [true, false] {
-                if (generator || !self.best.is_empty()) && !self.end_is_needed(ground, frame, weave, pattern, first) {
-                    self.gap_candidates(ground, frame, weave, first);
+                if (generator || !self.best.is_empty()) && !self.end_is_needed(linked, frame, weave, pattern, first) {
+                    self.gap_candidates(linked, frame, weave, first);
                     from_the_end = self.keep_if_smaller(&mut generator) && !first;
                 }
             }

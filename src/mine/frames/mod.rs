@@ -6,7 +6,7 @@ mod generators;
 mod sets;
 mod weave;
 
-use super::ground::Ground;
+use super::linked::LinkedCorpus;
 use super::{Sink, Target, Task};
 use crate::log::{Corpus, Kind, NONE};
 use crate::pattern::Found;
@@ -45,11 +45,11 @@ impl FrameSearch {
 
     /// Finds the patterns that begin with the task's kind. Frames `a`, `a a`, … each lead to the frames that go on with
     /// a partner kind. The parts of a task share out the partners of `a`, and the last part takes the longer runs.
-    pub async fn run(&mut self, ground: &Ground, task: Task, sink: &Sink, meter: &Meter) {
-        let windows = ground.index.positions(task.kind).iter().map(|&at| Window {
+    pub async fn run(&mut self, linked: &LinkedCorpus, task: Task, sink: &Sink, meter: &Meter) {
+        let windows = linked.index.positions(task.kind).iter().map(|&at| Window {
             start: at,
             end: at,
-            weight: ground.weight_at(at),
+            weight: linked.weight_at(at),
             rival: NONE,
             parent: 0,
         });
@@ -57,33 +57,33 @@ impl FrameSearch {
         (run.length, run.windows) = (1, windows.collect());
         self.weave.included[task.kind as usize] = true;
         if task.is_first() {
-            self.search(ground, &run, sink, meter).await;
+            self.search(linked, &run, sink, meter).await;
         }
         while run.length < self.weave.max_length {
             let parent = Rc::new(run);
             let partners =
-                self.builder.partners(ground, &parent, |all| if parent.length == 1 { task.share(all) } else { 0..all });
+                self.builder.partners(linked, &parent, |all| if parent.length == 1 { task.share(all) } else { 0..all });
             for windows in partners {
-                self.search_pair(ground, Pending { parent: parent.clone(), windows }, sink, meter).await;
+                self.search_pair(linked, Pending { parent: parent.clone(), windows }, sink, meter).await;
             }
-            let [windows, _] = self.builder.successors(&ground.links, &parent.windows);
+            let [windows, _] = self.builder.successors(&linked.links, &parent.windows);
             if windows.is_empty() || !task.is_last() {
                 break;
             }
             run = Frame::default();
             (run.length, run.windows) = (parent.length + 1, windows);
             if run.length < self.weave.max_length {
-                self.builder.find_items(&ground.links, &parent, &mut run);
+                self.builder.find_items(&linked.links, &parent, &mut run);
             }
-            self.search(ground, &run, sink, meter).await;
+            self.search(linked, &run, sink, meter).await;
         }
         self.weave.included[task.kind as usize] = false;
         meter.spend(self.take_work()).await;
     }
 
     /// Searches all frames over two kinds that begin as `first` does and end with its last kind.
-    async fn search_pair(&mut self, ground: &Ground, first: Pending, sink: &Sink, meter: &Meter) {
-        let last_kind = |windows: &[Window]| ground.links[windows[0].end as usize].kind;
+    async fn search_pair(&mut self, linked: &LinkedCorpus, first: Pending, sink: &Sink, meter: &Meter) {
+        let last_kind = |windows: &[Window]| linked.links[windows[0].end as usize].kind;
         let partner = last_kind(&first.windows);
         self.weave.included[partner as usize] = true;
         let mut stack = vec![first];
@@ -92,14 +92,14 @@ impl FrameSearch {
             (frame.length, frame.windows) = (parent.length + 1, windows);
             let has_room = frame.length < self.weave.max_length;
             let successors =
-                if has_room { self.builder.successors(&ground.links, &frame.windows) } else { Default::default() };
+                if has_room { self.builder.successors(&linked.links, &frame.windows) } else { Default::default() };
             let wanted = last_kind(&frame.windows) == partner
-                && !(self.target == Target::Closed && self.closed.is_hopeless(ground, &self.weave.included, &frame));
+                && !(self.target == Target::Closed && self.closed.is_hopeless(linked, &self.weave.included, &frame));
             if has_room && (wanted || successors.iter().any(|windows| !windows.is_empty())) {
-                self.builder.find_items(&ground.links, &parent, &mut frame);
+                self.builder.find_items(&linked.links, &parent, &mut frame);
             }
             if wanted {
-                self.search(ground, &frame, sink, meter).await;
+                self.search(linked, &frame, sink, meter).await;
             }
             let parent = Rc::new(frame);
             let successors = successors.into_iter().filter(|windows| !windows.is_empty());
@@ -109,11 +109,11 @@ impl FrameSearch {
         self.weave.included[partner as usize] = false;
     }
 
-    async fn search(&mut self, ground: &Ground, frame: &Frame, sink: &Sink, meter: &Meter) {
+    async fn search(&mut self, linked: &LinkedCorpus, frame: &Frame, sink: &Sink, meter: &Meter) {
         self.weave.start(frame);
         loop {
-            if self.visit(ground, frame) {
-                self.report(&ground.corpus, self.weave.support(frame), &mut sink.borrow_mut());
+            if self.visit(linked, frame) {
+                self.report(&linked.corpus, self.weave.support(frame), &mut sink.borrow_mut());
             }
             meter.spend(self.take_work()).await;
             if !self.weave.advance(frame) {
@@ -132,20 +132,20 @@ impl FrameSearch {
     }
 
     /// Queues the current pattern's branches. If it is wanted, spells it into `self.pattern` and returns true.
-    fn visit(&mut self, ground: &Ground, frame: &Frame) -> bool {
+    fn visit(&mut self, linked: &LinkedCorpus, frame: &Frame) -> bool {
         let weave = &mut self.weave;
         if self.target == Target::Generators {
-            return self.generators.visit(ground, frame, weave, &mut self.pattern);
+            return self.generators.visit(linked, frame, weave, &mut self.pattern);
         }
         if weave.path.len() > 1 {
-            weave.find_candidates(ground, frame, self.target == Target::Closed);
+            weave.find_candidates(linked, frame, self.target == Target::Closed);
         }
         if self.target != Target::Closed {
             weave.branch(&mut weave.open().collect::<Vec<_>>());
-        } else if !self.closed.visit(ground, frame, weave) {
+        } else if !self.closed.visit(linked, frame, weave) {
             return false;
         }
-        weave.spell(ground, frame, &mut self.pattern);
+        weave.spell(linked, frame, &mut self.pattern);
         true
     }
 }

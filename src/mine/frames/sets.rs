@@ -4,7 +4,7 @@
 //! order each pair of items, weaving is bitwise AND.
 
 use super::frame::{Frame, Window};
-use crate::mine::ground::Link;
+use crate::mine::linked::Link;
 use foldhash::HashMap;
 
 pub fn ones(bits: &[u64]) -> impl Iterator<Item = usize> + Clone {

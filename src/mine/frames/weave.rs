@@ -3,7 +3,7 @@
 use super::frame::Frame;
 use super::sets::{self, Orders, Sets};
 use crate::log::{Kind, NONE};
-use crate::mine::ground::Ground;
+use crate::mine::linked::LinkedCorpus;
 use std::ops::Range;
 
 /// An item, with the windows that agree on the current pattern with that item woven in.
@@ -118,7 +118,7 @@ impl Weave {
     }
 
     /// Derives the current pattern's candidates from its parent's.
-    pub fn find_candidates(&mut self, ground: &Ground, frame: &Frame, keep_excluded: bool) {
+    pub fn find_candidates(&mut self, linked: &LinkedCorpus, frame: &Frame, keep_excluded: bool) {
         let parent = self.path.len() - 2;
         let siblings = self.path[parent].candidates.clone();
         let &Node { item, set, size, length, .. } = self.node();
@@ -155,7 +155,7 @@ impl Weave {
                     continue;
                 }
             }
-            match self.sets.orders(&ground.links, frame, item, sibling.item) {
+            match self.sets.orders(&linked.links, frame, item, sibling.item) {
                 Orders::Same => self.add_candidate(sibling, both),
                 Orders::Varied { offset, count } => {
                     self.sets.work += count * words;
@@ -210,14 +210,21 @@ impl Weave {
     }
 
     /// Whether the windows at `set` that hold `candidate`'s item differ in how they order it against `item`.
-    pub fn order_varies(&mut self, ground: &Ground, frame: &Frame, item: u32, candidate: usize, set: usize) -> bool {
+    pub fn order_varies(
+        &mut self,
+        linked: &LinkedCorpus,
+        frame: &Frame,
+        item: u32,
+        candidate: usize,
+        set: usize,
+    ) -> bool {
         let Candidate { item: other, set: own, .. } = self.candidates[candidate];
-        if let Orders::Same = self.sets.orders(&ground.links, frame, item, other) {
+        if let Orders::Same = self.sets.orders(&linked.links, frame, item, other) {
             return false;
         }
         let window = sets::first(self.set(own));
         let (words, held) = (self.sets.words, other as usize * self.sets.words);
-        let Some(order) = self.sets.order_in(&ground.links, frame, [item, other], window) else { return true };
+        let Some(order) = self.sets.order_in(&linked.links, frame, [item, other], window) else { return true };
         (0..words).any(|word| self.bits[set + word] & self.sets.at(held)[word] & !self.sets.at(order)[word] != 0)
     }
 
@@ -232,9 +239,9 @@ impl Weave {
     }
 
     /// Reads the current pattern off its first window.
-    pub fn spell(&mut self, ground: &Ground, frame: &Frame, pattern: &mut Vec<Kind>) {
+    pub fn spell(&mut self, linked: &LinkedCorpus, frame: &Frame, pattern: &mut Vec<Kind>) {
         let window = frame.windows[sets::first(self.windows())];
-        let events = &ground.corpus.traces.events[window.start as usize..=window.end as usize];
+        let events = &linked.corpus.traces.events[window.start as usize..=window.end as usize];
         self.sets.work += events.len() + 20;
         pattern.clear();
         pattern.extend(events.iter().filter(|&&kind| self.included[kind as usize]));

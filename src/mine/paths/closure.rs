@@ -4,7 +4,7 @@
 //! the steps from it on. If that latest match is kept within the path's first match, whatever fits in all traces also fits
 //! every longer path, so the whole branch can go.
 
-use crate::log::{Corpus, Kind, Marks};
+use crate::log::{Corpus, Kind, KindSet};
 use std::ops::Range;
 
 /// A kind that may still fit a gap, and the weight of the traces so far in which it does not.
@@ -19,7 +19,7 @@ pub struct Closure {
     first_weights: Vec<u32>,
     /// By gap.
     survivors: Vec<Survivor>,
-    present: Marks,
+    present: KindSet,
     tallies: Vec<u32>,
     pub work: usize,
 }
@@ -30,7 +30,7 @@ impl Closure {
             gaps: vec![],
             first_weights: vec![],
             survivors: vec![],
-            present: Marks::new(kinds),
+            present: KindSet::new(kinds),
             tallies: vec![0; kinds],
             work: 0,
         }

@@ -1,6 +1,6 @@
 //! The best-supported paths from one point, as a tree small enough to draw.
 
-use crate::log::{Kind, Log, Marks};
+use crate::log::{Kind, KindSet, Log};
 use crate::macros::{apply, shared_type};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -49,7 +49,7 @@ pub(crate) fn flow(log: &Log, root: &[Kind], direction: Direction, min_support: 
 
     let mut nodes = vec![FlowNode { parent: 0, kind: None, support: rests.len() as u32 }];
     let mut rests_of = vec![(rests, 0)];
-    let (mut waiting, mut seen) = (BinaryHeap::new(), Marks::new(log.names.len()));
+    let (mut waiting, mut seen) = (BinaryHeap::new(), KindSet::new(log.names.len()));
     while nodes.len() < MOST_NODES {
         let (rests, depth) = &rests_of[nodes.len() - 1];
         if let Some(&most) = MOST_CHILDREN.get(*depth) {

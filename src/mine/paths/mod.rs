@@ -11,7 +11,7 @@ pub(crate) use flow::{FlowNode, flow};
 pub(crate) use trail::PathFilter;
 pub(crate) use tree::Tree;
 
-use super::ground::{Census, Ground, Stretch};
+use super::linked::{Census, LinkedCorpus, Stretch};
 use super::{Sink, Spec, Target, Task};
 use crate::log::{Corpus, Kind};
 use crate::work::Meter;
@@ -27,18 +27,18 @@ struct Suffix {
     weight: u32,
 }
 
-pub enum PathGround {
+pub enum PathCorpus {
     /// Few enough kinds for a bit each.
     Dense(Corpus, Dense),
-    Wide(Ground),
+    Wide(LinkedCorpus),
     Published(Corpus, Tree),
 }
 
-impl PathGround {
+impl PathCorpus {
     pub fn new(corpus: Corpus, spec: &Spec) -> Self {
         if spec.published {
             let tree = Tree::new(&corpus);
-            PathGround::Published(corpus, tree)
+            PathCorpus::Published(corpus, tree)
         } else if corpus.kinds() <= dense::MOST_KINDS {
             let mut dense = Dense::default();
             let kinds: Vec<(Kind, u32)> =
@@ -52,16 +52,16 @@ impl PathGround {
             if spec.target == Target::Frequent {
                 dense.merge_equal_suffixes();
             }
-            PathGround::Dense(corpus, dense)
+            PathCorpus::Dense(corpus, dense)
         } else {
-            PathGround::Wide(Ground::new(corpus))
+            PathCorpus::Wide(LinkedCorpus::new(corpus))
         }
     }
 
     pub fn corpus(&self) -> &Corpus {
         match self {
-            PathGround::Dense(corpus, _) | PathGround::Published(corpus, _) => corpus,
-            PathGround::Wide(ground) => &ground.corpus,
+            PathCorpus::Dense(corpus, _) | PathCorpus::Published(corpus, _) => corpus,
+            PathCorpus::Wide(linked) => &linked.corpus,
         }
     }
 }
@@ -79,27 +79,27 @@ impl PathSearch {
         PathSearch { trail, census, dense: Dense::default(), dense_search: DenseSearch::default() }
     }
 
-    pub async fn run(&mut self, ground: &PathGround, task: Task, sink: &Sink, meter: &Meter) {
+    pub async fn run(&mut self, linked: &PathCorpus, task: Task, sink: &Sink, meter: &Meter) {
         self.trail.begin(task);
-        match ground {
-            PathGround::Dense(corpus, dense) => {
+        match linked {
+            PathCorpus::Dense(corpus, dense) => {
                 let first = task.kind as usize..task.kind as usize + 1;
                 self.dense_search.run(corpus, dense, first, &mut self.trail, sink, meter).await;
             }
-            PathGround::Wide(ground) => self.run_wide(ground, task.kind, sink, meter).await,
-            PathGround::Published(corpus, tree) => tree.mine(corpus, task.kind, &mut self.trail, sink, meter).await,
+            PathCorpus::Wide(linked) => self.run_wide(linked, task.kind, sink, meter).await,
+            PathCorpus::Published(corpus, tree) => tree.mine(corpus, task.kind, &mut self.trail, sink, meter).await,
         }
     }
 
     /// Scans suffixes while many kinds are frequent in them, and hands over to the dense search once few are.
-    async fn run_wide(&mut self, ground: &Ground, first: Kind, sink: &Sink, meter: &Meter) {
-        let (corpus, links) = (&ground.corpus, &ground.links[..]);
+    async fn run_wide(&mut self, linked: &LinkedCorpus, first: Kind, sink: &Sink, meter: &Meter) {
+        let (corpus, links) = (&linked.corpus, &linked.links[..]);
         let after = |&at: &u32| Suffix {
             from: at + 1,
-            trace: ground.index.trace_of[at as usize],
-            weight: ground.weight_at(at),
+            trace: linked.index.trace_of[at as usize],
+            weight: linked.weight_at(at),
         };
-        let mut suffixes: Vec<Suffix> = ground.index.positions(first).iter().map(after).collect();
+        let mut suffixes: Vec<Suffix> = linked.index.positions(first).iter().map(after).collect();
         suffixes.dedup_by_key(|suffix| suffix.trace);
         let step = (first, corpus.supports[first as usize]);
         let mut waiting = Waiting::default();

@@ -1,6 +1,6 @@
 //! Chrome's trace events. A slice is a `B` with its `E`, or an `X`; it is called by the slice around it.
 
-use super::json_walk::{Spot, Visitor, has_members, parse, walk};
+use super::json_walk::{Location, Visitor, has_members, parse, walk};
 use super::spans::{Scalar, Text};
 use super::{Format, Layout, Parts};
 use crate::error::Result;
@@ -56,18 +56,18 @@ struct Reader {
 }
 
 impl Visitor for Reader {
-    fn wants(&mut self, spot: Spot, ahead: &[u8]) -> bool {
+    fn wants(&mut self, location: Location, ahead: &[u8]) -> bool {
         let is_bare_event = || {
-            spot.depth == 0
+            location.depth == 0
                 && ahead
                     .split(|&byte| byte == b'\n' || byte == b'[')
                     .next()
                     .is_some_and(|line| memchr::memmem::find(line, b"\"ph\"").is_some())
         };
-        if spot.in_array { spot.depth == 0 || spot.key == b"traceEvents" } else { is_bare_event() }
+        if location.in_array { location.depth == 0 || location.key == b"traceEvents" } else { is_bare_event() }
     }
 
-    fn take(&mut self, records: &mut Records, spot: Spot, ahead: &[u8]) -> serde_json::Result<usize> {
+    fn take(&mut self, records: &mut Records, location: Location, ahead: &[u8]) -> serde_json::Result<usize> {
         let (event, length) = parse::<Event>(ahead)?;
         let start = event.ts.number().unwrap_or(0.0);
         let end = match event.ph.text() {
@@ -84,11 +84,11 @@ impl Visitor for Reader {
                 let name = self
                     .names
                     .intern(Some(event.name.get()).filter(|name| !name.trim().is_empty()).unwrap_or("(unnamed)"));
-                self.slices.push(Slice { start, end, place: spot.place, thread, name });
+                self.slices.push(Slice { start, end, place: location.place, thread, name });
             }
             None => records.layout(
                 "is metadata, a counter, a mark or a summary, and no slice",
-                spot.place,
+                location.place,
                 &ahead[..length],
             ),
         }

@@ -1,7 +1,7 @@
 //! Jaeger's JSON, as its query service and its UI write it.
 
 use super::Format;
-use super::json_walk::{Spot, Visitor, has_members, parse, walk};
+use super::json_walk::{Location, Visitor, has_members, parse, walk};
 use super::spans::{self, Scalar, Side, Span, Spans, Text};
 use crate::error::Result;
 use crate::read::input::Input;
@@ -58,15 +58,15 @@ struct JaegerSpan<'a> {
 struct Reader(Spans);
 
 impl Visitor for Reader {
-    fn wants(&mut self, spot: Spot, _: &[u8]) -> bool {
-        matches!(spot.key, b"processes" | b"spans")
+    fn wants(&mut self, location: Location, _: &[u8]) -> bool {
+        matches!(location.key, b"processes" | b"spans")
     }
 
-    fn take(&mut self, records: &mut Records, spot: Spot, ahead: &[u8]) -> serde_json::Result<usize> {
-        if spot.key == b"processes" {
+    fn take(&mut self, records: &mut Records, location: Location, ahead: &[u8]) -> serde_json::Result<usize> {
+        if location.key == b"processes" {
             let (processes, length) = parse::<BTreeMap<String, Process>>(ahead)?;
             self.0.name_services(
-                spot.depth - 1,
+                location.depth - 1,
                 processes.iter().map(|(key, process)| (key.as_str(), process.service_name.get())),
             );
             return Ok(length);
@@ -87,7 +87,7 @@ impl Visitor for Reader {
             start: span.start_time.times(1000),
             duration: span.duration.times(1000),
         };
-        self.0.add(records, spot.place, span);
+        self.0.add(records, location.place, span);
         Ok(length)
     }
 

@@ -1,6 +1,6 @@
 //! JSON records: one per line, or the objects of an array. Nested members become fields such as `user.id`.
 
-use super::json_walk::{Spot, Visitor, check_depth, starts_as_json, walk};
+use super::json_walk::{Location, Visitor, check_depth, starts_as_json, walk};
 use super::{Format, Layout, first_lines, share_of_lines};
 use crate::error::Result;
 use crate::log::Place;
@@ -157,7 +157,7 @@ struct Objects {
 }
 
 impl Visitor for Objects {
-    fn wants(&mut self, spot: Spot, ahead: &[u8]) -> bool {
+    fn wants(&mut self, location: Location, ahead: &[u8]) -> bool {
         let is_wrapper = || {
             let marks: Vec<u8> =
                 ahead.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).take(1 << 16).collect();
@@ -165,10 +165,10 @@ impl Visitor for Objects {
                 .map_or(true, |(_, length)| ahead[length..].trim_ascii().is_empty());
             is_alone && marks.windows(3).any(|marks| marks == b":[{")
         };
-        spot.in_array || (spot.depth == 0 && !*self.wrapped.get_or_insert_with(is_wrapper))
+        location.in_array || (location.depth == 0 && !*self.wrapped.get_or_insert_with(is_wrapper))
     }
 
-    fn take(&mut self, records: &mut Records, _: Spot, ahead: &[u8]) -> serde_json::Result<usize> {
+    fn take(&mut self, records: &mut Records, _: Location, ahead: &[u8]) -> serde_json::Result<usize> {
         flatten(records, ahead)
     }
 

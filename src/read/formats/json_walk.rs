@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 /// Where an object stands.
 #[derive(Clone, Copy)]
-pub struct Spot<'a> {
+pub struct Location<'a> {
     /// The member that it is the value of, or whose array it is in.
     pub key: &'a [u8],
     /// How many objects are around it.
@@ -20,9 +20,9 @@ pub struct Spot<'a> {
 }
 
 pub trait Visitor {
-    fn wants(&mut self, spot: Spot, ahead: &[u8]) -> bool;
+    fn wants(&mut self, location: Location, ahead: &[u8]) -> bool;
     /// Reads the object at the start of `ahead`, and returns its length. It may be asked again after an error.
-    fn take(&mut self, records: &mut Records, spot: Spot, ahead: &[u8]) -> serde_json::Result<usize>;
+    fn take(&mut self, records: &mut Records, location: Location, ahead: &[u8]) -> serde_json::Result<usize>;
     /// Called after each successful `take`, with the object's text.
     fn taken(&mut self, _: &mut Records, _: Place, _: &[u8]) -> Result<()> {
         Ok(())
@@ -106,15 +106,15 @@ fn take(
     input: &mut Input,
     records: &mut Records,
     visitor: &mut impl Visitor,
-    spot: Spot,
+    location: Location,
     outer: usize,
 ) -> Result<bool> {
     let length = loop {
         records.discard();
-        match visitor.take(records, spot, input.ahead()) {
+        match visitor.take(records, location, input.ahead()) {
             Ok(length) => {
                 check_depth(&input.ahead()[..length], outer)?;
-                visitor.taken(records, spot.place, &input.ahead()[..length])?;
+                visitor.taken(records, location.place, &input.ahead()[..length])?;
                 break length;
             }
             Err(error) => match if error.is_eof() { None } else { damaged_length(input.ahead())? } {
@@ -122,17 +122,17 @@ fn take(
                     let text = &input.ahead()[..length];
                     records.discard();
                     let retry = mended(text).replace("\\x", "\\\\x");
-                    if str::from_utf8(text).is_err() && visitor.take(records, spot, retry.as_bytes()).is_ok() {
-                        records.decode(spot.place, text);
-                        visitor.taken(records, spot.place, retry.as_bytes())?;
+                    if str::from_utf8(text).is_err() && visitor.take(records, location, retry.as_bytes()).is_ok() {
+                        records.decode(location.place, text);
+                        visitor.taken(records, location.place, retry.as_bytes())?;
                     } else {
-                        records.skip("is not valid JSON of the expected shape", spot.place, text);
+                        records.skip("is not valid JSON of the expected shape", location.place, text);
                     }
                     break length;
                 }
                 None if input.fill()? => {}
                 None => {
-                    records.skip("is cut off", spot.place, input.ahead());
+                    records.skip("is cut off", location.place, input.ahead());
                     return Ok(false);
                 }
             },
@@ -176,7 +176,7 @@ pub fn walk(input: &mut Input, records: &mut Records, visitor: &mut impl Visitor
                 }
                 let in_array = open.last().is_some_and(|outer| outer.0 == b'[');
                 let key = open.last().map_or(&[][..], |outer| if in_array { &outer.1 } else { &name });
-                let spot = Spot {
+                let location = Location {
                     key,
                     depth: open.iter().filter(|open| open.0 == b'{').count(),
                     in_array,
@@ -185,8 +185,8 @@ pub fn walk(input: &mut Input, records: &mut Records, visitor: &mut impl Visitor
                 if input.ahead().len() < 1 << 16 {
                     input.fill()?;
                 }
-                if byte == b'{' && visitor.wants(spot, input.ahead()) {
-                    if !take(input, records, visitor, spot, open.len())? {
+                if byte == b'{' && visitor.wants(location, input.ahead()) {
+                    if !take(input, records, visitor, location, open.len())? {
                         records.cut_off();
                         input.advance(input.ahead().len());
                     }

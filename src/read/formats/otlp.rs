@@ -1,6 +1,6 @@
 //! OpenTelemetry's JSON encoding, and Tempo's variant of it.
 
-use super::json_walk::{Spot, Visitor, has_members, parse, walk};
+use super::json_walk::{Location, Visitor, has_members, parse, walk};
 use super::spans::{self, Scalar, Side, Span, Spans, Text};
 use super::{Format, Layout};
 use crate::error::Result;
@@ -90,14 +90,14 @@ struct OtlpSpan<'a> {
 struct Reader(Spans);
 
 impl Visitor for Reader {
-    fn wants(&mut self, spot: Spot, _: &[u8]) -> bool {
-        matches!(spot.key, b"resource" | b"spans")
+    fn wants(&mut self, location: Location, _: &[u8]) -> bool {
+        matches!(location.key, b"resource" | b"spans")
     }
 
-    fn take(&mut self, records: &mut Records, spot: Spot, ahead: &[u8]) -> serde_json::Result<usize> {
-        if spot.key == b"resource" {
+    fn take(&mut self, records: &mut Records, location: Location, ahead: &[u8]) -> serde_json::Result<usize> {
+        if location.key == b"resource" {
             let (resource, length) = parse::<Resource>(ahead)?;
-            self.0.name_services(spot.depth - 1, [("unknown_service", resource.service())].into_iter());
+            self.0.name_services(location.depth - 1, [("unknown_service", resource.service())].into_iter());
             return Ok(length);
         }
         let (span, length) = parse::<OtlpSpan>(ahead)?;
@@ -117,7 +117,7 @@ impl Visitor for Reader {
             start,
             duration: span.end_time_unix_nano.times(1).saturating_sub(start),
         };
-        self.0.add(records, spot.place, span);
+        self.0.add(records, location.place, span);
         Ok(length)
     }
 
@@ -149,12 +149,12 @@ struct Logs {
 }
 
 impl Visitor for Logs {
-    fn wants(&mut self, spot: Spot, _: &[u8]) -> bool {
-        matches!(spot.key, b"resource" | b"logRecords")
+    fn wants(&mut self, location: Location, _: &[u8]) -> bool {
+        matches!(location.key, b"resource" | b"logRecords")
     }
 
-    fn take(&mut self, records: &mut Records, spot: Spot, ahead: &[u8]) -> serde_json::Result<usize> {
-        if spot.key == b"resource" {
+    fn take(&mut self, records: &mut Records, location: Location, ahead: &[u8]) -> serde_json::Result<usize> {
+        if location.key == b"resource" {
             let (resource, length) = parse::<Resource>(ahead)?;
             resource.service().clone_into(&mut self.service);
             return Ok(length);

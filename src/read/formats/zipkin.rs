@@ -1,7 +1,7 @@
 //! Zipkin's JSON: a list of spans, or a list of such lists. Version 1 names services in its annotations.
 
 use super::Format;
-use super::json_walk::{Spot, Visitor, has_members, parse, walk};
+use super::json_walk::{Location, Visitor, has_members, parse, walk};
 use super::spans::{self, Scalar, Side, Span, Spans, Text};
 use crate::error::Result;
 use crate::read::input::Input;
@@ -52,11 +52,11 @@ struct ZipkinSpan<'a> {
 struct Reader(Spans);
 
 impl Visitor for Reader {
-    fn wants(&mut self, spot: Spot, _: &[u8]) -> bool {
-        spot.in_array || spot.depth == 0
+    fn wants(&mut self, location: Location, _: &[u8]) -> bool {
+        location.in_array || location.depth == 0
     }
 
-    fn take(&mut self, records: &mut Records, spot: Spot, ahead: &[u8]) -> serde_json::Result<usize> {
+    fn take(&mut self, records: &mut Records, location: Location, ahead: &[u8]) -> serde_json::Result<usize> {
         let (span, length) = parse::<ZipkinSpan>(ahead)?;
         let annotations = || span.annotations.iter().chain(&span.binary_annotations).flatten();
         let annotated = annotations()
@@ -74,7 +74,7 @@ impl Visitor for Reader {
             start: span.timestamp.times(1000),
             duration: span.duration.times(1000),
         };
-        self.0.add(records, spot.place, span);
+        self.0.add(records, location.place, span);
         Ok(length)
     }
 }

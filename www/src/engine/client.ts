@@ -46,14 +46,14 @@ export class Engine {
 
   /** `onCrash` is called once, if the worker is lost other than through `end`. */
   constructor(private readonly onCrash: (engine: Engine) => void) {
-    const hire = async () => {
+    const startHelper = async () => {
       const port = await (await this.spawn()).remote[createEndpoint]();
       return transfer(port, [port]);
     };
     let started: ReturnType<Engine["spawn"]> | undefined;
     const start = async () => {
       await loadModule();
-      started ??= this.spawn(proxy(hire));
+      started ??= this.spawn(proxy(startHelper));
       return started;
     };
     const call =
@@ -67,13 +67,13 @@ export class Engine {
     this.calls = new Proxy({} as Calls, { get: (_, name: keyof EngineApi) => call(name) });
   }
 
-  private async spawn(hire?: () => Promise<MessagePort>): Promise<{ remote: Remote<EngineApi> }> {
+  private async spawn(startHelper?: () => Promise<MessagePort>): Promise<{ remote: Remote<EngineApi> }> {
     if (this.isGone) throw new Gone();
     const worker = new EngineWorker();
     worker.onerror = () => this.crash();
     this.workers.push(worker);
     const remote = wrap<EngineApi>(worker);
-    await remote.start(await loadModule(), hire);
+    await remote.start(await loadModule(), startHelper);
     return { remote };
   }
 

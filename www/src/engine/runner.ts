@@ -10,7 +10,7 @@ const REPORT_MS = 200;
 const MOST_QUEUED = 64;
 
 /** Lets messages in. A timer would wait 4 ms, and far longer in a hidden tab. */
-const breathe = (() => {
+const letMessagesIn = (() => {
   const [{ port1, port2 }, waiting] = [new MessageChannel(), [] as (() => void)[]];
   port1.onmessage = () => waiting.shift()?.();
   return () =>
@@ -43,7 +43,7 @@ export class Runner {
 
   private async run(report: (status: Status) => void) {
     let nextReport = performance.now() + REPORT_MS;
-    await breathe();
+    await letMessagesIn();
     while (!this.search.step()) {
       if (this.failure) throw this.failure;
       this.recruit();
@@ -53,7 +53,7 @@ export class Runner {
         // Each report makes the page sort the results anew.
         nextReport = performance.now() + REPORT_MS + status.found / 200;
       }
-      await (this.search.isWaiting() ? new Promise<void>((resolve) => (this.wake = resolve)) : breathe());
+      await (this.search.isWaiting() ? new Promise<void>((resolve) => (this.wake = resolve)) : letMessagesIn());
     }
     this.isOver = true;
     return this.search.status();

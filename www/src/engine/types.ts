@@ -4,7 +4,7 @@ export type * from "../../pkg/tracelore.js";
 export type Slot = "rules" | "patterns" | "paths";
 
 /** A rule's text, and whether it is to be counted as a path. */
-export interface Subject {
+export interface RuleQuestion {
   rule: string;
   isPath: boolean;
 }

@@ -4,7 +4,7 @@ import { expose, proxy, wrap } from "comlink";
 import * as wasm from "../../pkg/tracelore.js";
 import { helper } from "./helper";
 import { type RemoteHelper, Runner } from "./runner";
-import type { Slot, Subject } from "./types";
+import type { RuleQuestion, Slot } from "./types";
 
 const PROGRESS_MS = 100;
 const MOST_WORKERS = 8;
@@ -12,7 +12,7 @@ const MOST_WORKERS = 8;
 let workspace: wasm.Workspace | undefined;
 let inspected: { key: string; inspection: wasm.Inspection } | undefined;
 let checked: wasm.Checked | undefined;
-let hire: (() => Promise<MessagePort>) | undefined;
+let startHelper: (() => Promise<MessagePort>) | undefined;
 const runners = new Map<Slot, Runner>();
 const idleHelpers: RemoteHelper[] = [];
 
@@ -24,10 +24,10 @@ function needed<T>(value: T | undefined): T {
 const log = () => needed(workspace);
 const searchOf = (slot: Slot) => needed(runners.get(slot)).search;
 
-function inspect(subject: Subject) {
-  const key = JSON.stringify(subject);
+function inspect(question: RuleQuestion) {
+  const key = JSON.stringify(question);
   if (inspected?.key !== key) {
-    const inspection = log().inspect(subject.rule, subject.isPath);
+    const inspection = log().inspect(question.rule, question.isPath);
     inspected?.inspection.free();
     inspected = { key, inspection };
   }
@@ -35,15 +35,15 @@ function inspect(subject: Subject) {
 }
 
 async function borrow(job: (helper: RemoteHelper) => Promise<void>) {
-  const borrowed = idleHelpers.pop() ?? wrap<{ helper: typeof helper }>(await needed(hire)()).helper;
+  const borrowed = idleHelpers.pop() ?? wrap<{ helper: typeof helper }>(await needed(startHelper)()).helper;
   await job(borrowed as RemoteHelper);
   idleHelpers.push(borrowed as RemoteHelper);
 }
 
 const engine = {
-  start(module: WebAssembly.Module, hireHelper?: () => Promise<MessagePort>) {
+  start(module: WebAssembly.Module, starter?: () => Promise<MessagePort>) {
     wasm.initSync({ module });
-    hire = hireHelper;
+    startHelper = starter;
   },
 
   open(files: File[], settings: wasm.ReadSettings, like: string | undefined, report: (bytes: number) => void) {
@@ -92,11 +92,11 @@ const engine = {
     return runner.finished.then(() => runner.search.ruleFile()).finally(() => runner.search.free());
   },
 
-  inspect: (subject: Subject) => inspect(subject).summary(),
-  case: (subject: Subject, set: wasm.CaseSet, nth: number) => inspect(subject).case(set, nth),
-  firstBrokenIn: (subject: Subject, trace: number) => inspect(subject).firstBrokenIn(trace),
-  casesTable: (subject: Subject, set: wasm.CaseSet, csv: boolean) => inspect(subject).table(set, csv),
-  playgroundOf: (subject: Subject, set: wasm.CaseSet, nth: number) => inspect(subject).playground(set, nth),
+  inspect: (question: RuleQuestion) => inspect(question).summary(),
+  case: (question: RuleQuestion, set: wasm.CaseSet, nth: number) => inspect(question).case(set, nth),
+  firstBrokenIn: (question: RuleQuestion, trace: number) => inspect(question).firstBrokenIn(trace),
+  casesTable: (question: RuleQuestion, set: wasm.CaseSet, csv: boolean) => inspect(question).table(set, csv),
+  playgroundOf: (question: RuleQuestion, set: wasm.CaseSet, nth: number) => inspect(question).playground(set, nth),
 
   check(rules: string) {
     const outcome = log().check(rules);

@@ -80,7 +80,9 @@ export function AuditPanes({ open: { engine, files }, tabs }: { open: OpenLog; t
           </VirtualList>
         )}
       </section>
-      {finding && broken && <Inspector calls={calls} subject={{ rule: broken, isPath: false }} trace={finding.trace} />}
+      {finding && broken && (
+        <Inspector calls={calls} question={{ rule: broken, isPath: false }} trace={finding.trace} />
+      )}
       {finding && outcome && !broken && (
         <TraceStage calls={calls} trace={finding.trace} event={finding.event} title={finding.what} />
       )}

@@ -48,7 +48,7 @@ function TypedRule({ open: { engine }, tabs }: { open: OpenLog; tabs: ComponentC
       {rule.trim() ? (
         <Inspector
           calls={engine.calls}
-          subject={{ rule: rule.replace(/[,\s]+$/, ""), isPath: false }}
+          question={{ rule: rule.replace(/[,\s]+$/, ""), isPath: false }}
           canEdit={false}
         />
       ) : (

@@ -71,7 +71,7 @@ export function ComparePanes({ open, tabs }: { open: OpenLog; tabs: ComponentChi
         <Inspector
           key={nth}
           calls={shown.engine.calls}
-          subject={{ rule: shown.rule.saved.rule, isPath: false }}
+          question={{ rule: shown.rule.saved.rule, isPath: false }}
           above={<p class="quiet">In {shown.brokenIn}:</p>}
         />
       ) : (

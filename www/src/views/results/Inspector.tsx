@@ -3,7 +3,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Calls } from "../../engine/client";
-import type { CaseSet, Chart, Inspected, Subject } from "../../engine/types";
+import type { CaseSet, Chart, Inspected, RuleQuestion } from "../../engine/types";
 import { playground } from "../../state/learning";
 import { go } from "../../state/route";
 import { LinkButton, Problem, TableLinks, Term } from "../../ui/controls";
@@ -19,7 +19,7 @@ interface Position {
 
 interface EvidenceProps extends Position {
   calls: Calls;
-  subject: Subject;
+  question: RuleQuestion;
   inspected: Inspected;
   onMove: (position: Position) => void;
 }
@@ -47,16 +47,16 @@ function Faults({ inspected: { faults }, set, onMove }: EvidenceProps) {
 }
 
 function Evidence(props: EvidenceProps) {
-  const { calls, subject, inspected, set, nth, onMove } = props;
+  const { calls, question, inspected, set, nth, onMove } = props;
   const [held, broken, unit] = [inspected.chart.support ?? 0, brokenCount(inspected), inspected.chart.pathOf ?? "case"];
   const total = set === "holds" ? held : (inspected.faults[groupOf(set) ?? -1]?.count ?? broken);
-  const answer = useAnswer([subject, set, nth], async () => ({
-    found: await calls.case(subject, set, nth),
-    key: JSON.stringify([subject, set, nth]),
+  const answer = useAnswer([question, set, nth], async () => ({
+    found: await calls.case(question, set, nth),
+    key: JSON.stringify([question, set, nth]),
   })).value;
   const shown = answer?.found;
   const play = async () => {
-    playground.value = await calls.playgroundOf(subject, set, nth);
+    playground.value = await calls.playgroundOf(question, set, nth);
     go("#/play");
   };
   return (
@@ -64,7 +64,7 @@ function Evidence(props: EvidenceProps) {
       <div class="spread">
         <h2>
           {set === "holds"
-            ? `${inspected.chart.premiseSupport === undefined || subject.isPath ? "Found" : "Holds"} in ${count(held, unit)}`
+            ? `${inspected.chart.premiseSupport === undefined || question.isPath ? "Found" : "Holds"} in ${count(held, unit)}`
             : `Broken in ${count(broken, unit)}`}
           <Term>{set === "holds" ? "instances" : "violations"}</Term>
         </h2>
@@ -104,13 +104,13 @@ function Evidence(props: EvidenceProps) {
           {shown.atEdge && (
             <p class="quiet">This may be no fault: the file could just start or end in the middle of this trace.</p>
           )}
-          {subject.isPath && <p class="quiet">A path may skip any events, so its steps need not be neighbours.</p>}
+          {question.isPath && <p class="quiet">A path may skip any events, so its steps need not be neighbours.</p>}
           <Excerpt key={answer.key} calls={calls} trace={shown.trace} rows={shown.rows} event={shown.event} />
           <div class="spread">
             <LinkButton onClick={play}>Open in the playground</LinkButton>
             <TableLinks
               name={set === "holds" ? "instances" : "violations"}
-              make={(csv) => calls.casesTable(subject, set, csv)}
+              make={(csv) => calls.casesTable(question, set, csv)}
             />
           </div>
         </>
@@ -121,7 +121,7 @@ function Evidence(props: EvidenceProps) {
 
 interface Props {
   calls: Calls;
-  subject: Subject;
+  question: RuleQuestion;
   /** The trace whose violation to show first. */
   trace?: number;
   others?: () => Promise<Chart[]>;
@@ -131,14 +131,14 @@ interface Props {
   children?: ComponentChildren;
 }
 
-export function Inspector({ calls, subject: asked, trace, others, canEdit, above, children }: Props) {
+export function Inspector({ calls, question: asked, trace, others, canEdit, above, children }: Props) {
   const { value, error } = useAnswer([asked, trace], async () => {
     const [inspected, nth] = await Promise.all([
       calls.inspect(asked),
       trace === undefined ? 0 : calls.firstBrokenIn(asked, trace),
     ]);
     return {
-      subject: asked,
+      question: asked,
       inspected,
       start: { set: inspected.faults.length > 0 ? "broken" : "holds", nth: nth ?? 0 } satisfies Position,
     };
@@ -178,7 +178,7 @@ export function Inspector({ calls, subject: asked, trace, others, canEdit, above
         )}
       </div>
       {value && position && (
-        <Evidence calls={calls} subject={value.subject} inspected={value.inspected} {...position} onMove={setMoved} />
+        <Evidence calls={calls} question={value.question} inspected={value.inspected} {...position} onMove={setMoved} />
       )}
     </>
   );

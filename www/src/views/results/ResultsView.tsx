@@ -137,7 +137,7 @@ function Results({ slot, open, progress }: { slot: Slot; open: OpenLog; progress
       return (
         <Inspector
           calls={calls}
-          subject={{ rule, isPath }}
+          question={{ rule, isPath }}
           trace={suspect?.trace}
           others={others}
           above={isPath && <a href="#/paths">← The picture of all paths</a>}

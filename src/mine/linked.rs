@@ -13,13 +13,13 @@ pub struct Link {
 }
 
 /// Shared by all threads. Costs 24 bytes an event.
-pub struct Ground {
+pub struct LinkedCorpus {
     pub corpus: Corpus,
     pub index: Index,
     pub links: Vec<Link>,
 }
 
-impl Ground {
+impl LinkedCorpus {
     pub fn new(corpus: Corpus) -> Self {
         let mut links: Vec<Link> = Vec::with_capacity(corpus.traces.events.len());
         let mut after_latest = vec![0u32; corpus.kinds()];
@@ -34,7 +34,7 @@ impl Ground {
                 links.push(Link { kind, after_previous, next: NONE });
             }
         }
-        Ground { index: Index::new(&corpus.traces, corpus.kinds()), corpus, links }
+        LinkedCorpus { index: Index::new(&corpus.traces, corpus.kinds()), corpus, links }
     }
 
     pub fn weight_at(&self, position: u32) -> u32 {

@@ -1,7 +1,7 @@
 //! How far a rule beats chance, where chance shuffles the events within each trace. `libm` gives the same bits everywhere.
 
 use super::grow::sample;
-use crate::log::{Kind, Subject};
+use crate::log::{Kind, MergedLog};
 use crate::pattern::Instance;
 use std::f64::consts::LN_2;
 
@@ -13,14 +13,14 @@ pub fn uses(pattern: &[Kind]) -> Vec<(Kind, u32)> {
 }
 
 /// The logarithm of the expected number of instances in a shuffle of the trace around `position`.
-fn log_expected(subject: &Subject, uses: &[(Kind, u32)], position: u32) -> f64 {
-    let trace = subject.bounds_at(position);
+fn log_expected(merged: &MergedLog, uses: &[(Kind, u32)], position: u32) -> f64 {
+    let trace = merged.bounds_at(position);
     let falling = |from: f64, factors: f64| {
         if factors == 1.0 { libm::log(from) } else { libm::lgamma(from + 1.0) - libm::lgamma(from - factors + 1.0) }
     };
     let (mut events, mut length, mut ways) = (0.0, 0.0, 0.0);
     for &(kind, times) in uses {
-        let count = subject.index.between(kind, trace.start, trace.end).len() as f64;
+        let count = merged.index.between(kind, trace.start, trace.end).len() as f64;
         if count < f64::from(times) {
             return f64::NEG_INFINITY;
         }
@@ -31,16 +31,16 @@ fn log_expected(subject: &Subject, uses: &[(Kind, u32)], position: u32) -> f64 {
 
 /// Whether the rule's log-likelihood ratio pays for naming its events, with a margin for all the rules that were tried.
 pub fn beats_chance(
-    subject: &Subject,
+    merged: &MergedLog,
     pattern: &[Kind],
     support: u32,
     premise: &[Kind],
     premises: &[Instance],
 ) -> bool {
     let (pattern_uses, premise_uses) = (uses(pattern), uses(premise));
-    let looked_at = sample(subject, premises, (4000 / pattern_uses.len() as u64).clamp(8, 200));
+    let looked_at = sample(merged, premises, (4000 / pattern_uses.len() as u64).clamp(8, 200));
     let log_chance = |(instance, _): &(Instance, u32)| {
-        log_expected(subject, &pattern_uses, instance.start) - log_expected(subject, &premise_uses, instance.start)
+        log_expected(merged, &pattern_uses, instance.start) - log_expected(merged, &premise_uses, instance.start)
     };
     let chances: Vec<f64> = looked_at.iter().map(log_chance).collect();
     let peak = chances.iter().copied().fold(f64::MIN, f64::max);
@@ -50,12 +50,12 @@ pub fn beats_chance(
             / weights.sum::<f64>();
     let log_chance = (peak + libm::log(mean)).min(-1e-9);
 
-    let total = f64::from(premises.iter().map(|instance| subject.weight_at(instance.start)).sum::<u32>());
+    let total = f64::from(premises.iter().map(|instance| merged.weight_at(instance.start)).sum::<u32>());
     let (held, broken) = (f64::from(support), total - f64::from(support));
     let for_broken =
         if broken > 0.0 { broken * (libm::log(broken / total) - libm::log1p(-libm::exp(log_chance))) } else { 0.0 };
     let bits = (held * (libm::log(held / total) - log_chance) + for_broken) / LN_2;
     // With enough instances, holding in 99% of cases "beats" a chance of 98%, and tells nobody anything.
     let is_telling = libm::exp(log_chance) < 0.85 * held / total;
-    is_telling && bits >= pattern.len() as f64 * libm::log2(subject.corpus.kinds() as f64) + 8.0
+    is_telling && bits >= pattern.len() as f64 * libm::log2(merged.corpus.kinds() as f64) + 8.0
 }

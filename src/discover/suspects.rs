@@ -1,7 +1,7 @@
 //! The oddest traces: those that break the surest and most telling rules, or have events that almost no other has.
 
 use super::pick::TIGHT;
-use super::{Candidate, Pick, Premise, Standing, is_rare};
+use super::{GrownRule, Pick, Premise, Standing, is_rare};
 use crate::check::Checker;
 use crate::log::{Kind, Log};
 use crate::work::Meter;
@@ -27,10 +27,10 @@ pub(crate) struct Suspicion {
 }
 
 pub async fn rank(log: &Log, mut checker: Checker<'_>, picks: &[Pick], meter: &Meter) -> Vec<Suspicion> {
-    let subject = checker.subject;
+    let merged = checker.merged;
     let mut charges: BTreeMap<usize, Vec<(f64, Reason)>> = BTreeMap::new();
     // Where some near-certain rule is broken, a looser rule's violations are mostly just other ways that things go.
-    let is_tight = |rule: &Candidate, premise: &Premise| {
+    let is_tight = |rule: &GrownRule, premise: &Premise| {
         premise.support > rule.support && TIGHT.reached(rule.support, premise.support)
     };
     let any_tight =
@@ -50,7 +50,7 @@ pub async fn rank(log: &Log, mut checker: Checker<'_>, picks: &[Pick], meter: &M
             let surprise = -libm::log2(f64::from(premise.support - rule.support) / f64::from(premise.support));
             for broken in checker.evidence(&rule.rule(which)).broken {
                 gravest
-                    .entry(subject.trace_at(broken.start))
+                    .entry(merged.trace_at(broken.start))
                     .or_insert((score * surprise * surprise, Reason::Breaks(nth, which)));
             }
             meter.spend(std::mem::take(&mut checker.matcher.work)).await;
@@ -63,7 +63,7 @@ pub async fn rank(log: &Log, mut checker: Checker<'_>, picks: &[Pick], meter: &M
     // Where rare kinds are everywhere, as with the pages of a web site, they single out nothing.
     if rare.iter().map(|&kind| log.tallies[kind as usize].traces as usize).sum::<usize>() * 20 < log.traces.len() {
         for kind in rare {
-            let mut traces: Vec<usize> = subject.index.positions(kind).iter().map(|&at| subject.trace_at(at)).collect();
+            let mut traces: Vec<usize> = merged.index.positions(kind).iter().map(|&at| merged.trace_at(at)).collect();
             traces.dedup();
             let surprise = libm::log2(log.traces.len() as f64 / f64::from(log.tallies[kind as usize].traces));
             traces.into_iter().for_each(|trace| {
@@ -73,13 +73,13 @@ pub async fn rank(log: &Log, mut checker: Checker<'_>, picks: &[Pick], meter: &M
     }
 
     let mut suspects = Vec::new();
-    for (merged, mut charges) in charges {
+    for (distinct, mut charges) in charges {
         charges.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (score, reasons) = (
             charges.iter().map(|charge| charge.0).sum(),
             charges.iter().map(|charge| charge.1).take(3).collect::<Vec<_>>(),
         );
-        suspects.extend(subject.copies.get(merged).iter().take(MOST_SUSPECTS).map(|&trace| Suspicion {
+        suspects.extend(merged.copies.get(distinct).iter().take(MOST_SUSPECTS).map(|&trace| Suspicion {
             trace: trace as usize,
             score,
             reasons: reasons.clone(),

@@ -1,7 +1,7 @@
 //! Choosing the few rules worth reading: each pick must account for events that earlier picks do not.
 
 use super::chance::uses;
-use super::{Candidate, Pick, Standing};
+use super::{GrownRule, Pick, Standing};
 use crate::check::Checker;
 use crate::log::{Index, Kind};
 use crate::pattern::{Share, is_subsequence};
@@ -19,7 +19,7 @@ pub const TIGHT: Share = Share::per_mille(970);
 
 struct Picker<'a> {
     checker: Checker<'a>,
-    candidates: &'a [Candidate],
+    candidates: &'a [GrownRule],
     /// By position: whether some pick has this event in an instance.
     covered: Vec<bool>,
     picks: Vec<(usize, f64)>,
@@ -28,16 +28,16 @@ struct Picker<'a> {
 
 impl Picker<'_> {
     /// Calls `visit` with each kind of the candidate and the positions that its instances have of it.
-    fn each_event(&mut self, candidate: &Candidate, mut visit: impl FnMut(&mut bool, usize, u32)) {
-        let (subject, instances) = (self.checker.subject, self.checker.instances(&candidate.pattern));
+    fn each_event(&mut self, candidate: &GrownRule, mut visit: impl FnMut(&mut bool, usize, u32)) {
+        let (merged, instances) = (self.checker.merged, self.checker.instances(&candidate.pattern));
         for (nth, (kind, times)) in uses(&candidate.pattern).into_iter().enumerate() {
-            let mut positions = subject.index.positions(kind);
+            let mut positions = merged.index.positions(kind);
             for instance in &instances {
                 positions = &positions[Index::count_below(positions, instance.start)..];
                 let own = Index::count_below(&positions[..positions.len().min(times as usize)], instance.end + 1);
                 positions[..own]
                     .iter()
-                    .for_each(|&at| visit(&mut self.covered[at as usize], nth, subject.weight_at(at)));
+                    .for_each(|&at| visit(&mut self.covered[at as usize], nth, merged.weight_at(at)));
                 positions = &positions[own..];
             }
         }
@@ -45,7 +45,7 @@ impl Picker<'_> {
     }
 
     /// The sum over kinds of the squared share of the kind's events that the candidate would newly cover.
-    async fn novelty(&mut self, candidate: &Candidate) -> f64 {
+    async fn novelty(&mut self, candidate: &GrownRule) -> f64 {
         let kinds = uses(&candidate.pattern);
         let mut fresh = vec![0; kinds.len()];
         self.each_event(candidate, |covered, kind, weight| fresh[kind] += if *covered { 0 } else { weight });
@@ -53,13 +53,13 @@ impl Picker<'_> {
         kinds
             .iter()
             .zip(fresh)
-            .map(|(&(kind, _), fresh)| f64::from(fresh) / f64::from(self.checker.subject.count(kind)))
+            .map(|(&(kind, _), fresh)| f64::from(fresh) / f64::from(self.checker.merged.count(kind)))
             .map(|share| share * share)
             .sum()
     }
 
-    fn share(&self, candidate: &Candidate, (kind, times): (Kind, u32)) -> f64 {
-        (f64::from(times) * f64::from(candidate.support) / f64::from(self.checker.subject.count(kind))).min(1.0)
+    fn share(&self, candidate: &GrownRule, (kind, times): (Kind, u32)) -> f64 {
+        (f64::from(times) * f64::from(candidate.support) / f64::from(self.checker.merged.count(kind))).min(1.0)
     }
 
     /// The longest candidate around the pick that keeps most of its support and mostly covers the kinds that it adds.
@@ -67,13 +67,13 @@ impl Picker<'_> {
     fn extended(&self, pick: usize) -> usize {
         let short = &self.candidates[pick];
         let own: HashSet<Kind> = short.pattern.iter().copied().collect();
-        let extends = |long: &Candidate| {
+        let extends = |long: &GrownRule| {
             long.standing == short.standing
                 && long.pattern.len() > short.pattern.len()
                 && long.premises[0].kinds.len() <= short.premises[0].kinds.len()
                 && Share::per_mille(800).reached(long.support, short.support)
                 && is_subsequence(&short.pattern, &long.pattern)
-                && !long.is_unrolled(self.checker.subject)
+                && !long.is_unrolled(self.checker.merged)
                 && uses(&long.pattern).into_iter().all(|used| own.contains(&used.0) || self.share(long, used) >= 0.5)
                 && !long.pattern.iter().all(|kind| own.contains(kind))
         };
@@ -91,11 +91,11 @@ impl Picker<'_> {
     /// Lazy greedy: a score only falls, so one that is still the best after a fresh look is the best.
     async fn pick(&mut self, standing: Standing, most: usize, least_novelty: f64) {
         let candidates = self.candidates;
-        let scale = |candidate: &Candidate| {
+        let scale = |candidate: &GrownRule| {
             let density = uses(&candidate.pattern).len() as f64 / candidate.pattern.len() as f64;
             f64::from(candidate.support).sqrt() * density / candidate.premises[0].kinds.len().pow(2) as f64
         };
-        let bound = |candidate: &Candidate| {
+        let bound = |candidate: &GrownRule| {
             scale(candidate)
                 * uses(&candidate.pattern)
                     .into_iter()
@@ -128,7 +128,7 @@ impl Picker<'_> {
     /// Adds near-certain rules whose violations no pick shows as sharply.
     async fn pick_tight(&mut self) {
         let candidates = self.candidates;
-        let is_tight = |candidate: &Candidate| {
+        let is_tight = |candidate: &GrownRule| {
             candidate.premises[0].support > candidate.support
                 && TIGHT.reached(candidate.support, candidate.premises[0].support)
         };
@@ -136,7 +136,7 @@ impl Picker<'_> {
             .filter(|&nth| {
                 candidates[nth].standing == Standing::Strong
                     && is_tight(&candidates[nth])
-                    && !candidates[nth].is_unrolled(self.checker.subject)
+                    && !candidates[nth].is_unrolled(self.checker.merged)
                     && candidates[nth].premises[0].kinds.len() == 1
             })
             .collect();
@@ -151,8 +151,7 @@ impl Picker<'_> {
         for nth in tight.into_iter().take(100) {
             let broken = self.checker.evidence(&candidates[nth].rule(0)).broken;
             self.meter.spend(std::mem::take(&mut self.checker.matcher.work)).await;
-            let traces: Vec<usize> =
-                broken.iter().map(|premise| self.checker.subject.trace_at(premise.start)).collect();
+            let traces: Vec<usize> = broken.iter().map(|premise| self.checker.merged.trace_at(premise.start)).collect();
             let is_own = uses(&candidates[nth].pattern)
                 .into_iter()
                 .filter(|&used| self.share(&candidates[nth], used) >= 0.45)
@@ -172,8 +171,8 @@ impl Picker<'_> {
 }
 
 /// The picks, best first, each with the unpicked candidates that are most like it. `focused` lets picks overlap more.
-pub async fn pick(checker: Checker<'_>, candidates: &[Candidate], focused: bool, meter: &Meter) -> Vec<Pick> {
-    let covered = vec![false; checker.subject.corpus.traces.events.len()];
+pub async fn pick(checker: Checker<'_>, candidates: &[GrownRule], focused: bool, meter: &Meter) -> Vec<Pick> {
+    let covered = vec![false; checker.merged.corpus.traces.events.len()];
     let mut picker = Picker { checker, candidates, covered, picks: vec![], meter };
     let least_novelty = if focused { 1e-6 } else { 0.5 };
     picker.pick(Standing::Strong, MOST_STRONG, least_novelty).await;

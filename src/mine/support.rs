@@ -6,7 +6,7 @@ use crate::log::Log;
 use crate::pattern::Found;
 use crate::work::{Job, Meter};
 
-pub(crate) struct Descent {
+pub(crate) struct Mined {
     pub min_support: u32,
     /// For each spec, its results at that support.
     pub found: Vec<Found>,
@@ -21,7 +21,7 @@ pub(crate) async fn mine_within(
     min_support: u32,
     budget: u64,
     meter: &Meter,
-) -> Result<Descent> {
+) -> Result<Mined> {
     let (mut found, mut partial) = (Vec::new(), false);
     for spec in specs {
         let (plan, sink) = (Plan::new(log, Spec { min_support, ..spec.clone() }), Sink::default());
@@ -38,19 +38,19 @@ pub(crate) async fn mine_within(
         partial |= outcome.transpose()?.is_none();
         found.push(sink.take());
     }
-    Ok(Descent { min_support, found, partial })
+    Ok(Mined { min_support, found, partial })
 }
 
 /// Mines `specs` at ever lower supports, down to `floor`, until the last spec has `enough` results. One try may cost
 /// `budget`.
-pub(crate) async fn descend(
+pub(crate) async fn choose_support(
     log: &Log,
     specs: &[Spec],
     floor: u32,
     enough: usize,
     budget: u64,
     meter: &Meter,
-) -> Result<Descent> {
+) -> Result<Mined> {
     let top = log.tallies.iter().map(|&tally| specs[0].counting().of(tally)).max().unwrap_or(1);
     let mut best = mine_within(log, specs, top.max(floor), budget, meter).await?;
     let mut too_low = None;

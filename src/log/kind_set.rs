@@ -1,14 +1,14 @@
 use super::Kind;
 
 /// A set of kinds that is emptied in constant time.
-pub(crate) struct Marks {
+pub(crate) struct KindSet {
     stamps: Vec<u64>,
     now: u64,
 }
 
-impl Marks {
+impl KindSet {
     pub fn new(kinds: usize) -> Self {
-        Marks { stamps: vec![0; kinds], now: 1 }
+        KindSet { stamps: vec![0; kinds], now: 1 }
     }
 
     pub fn clear(&mut self) {

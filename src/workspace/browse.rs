@@ -1,13 +1,13 @@
 //! Looking around the log itself: its events, its kinds, and the flow of its paths.
 
 use super::Workspace;
-use crate::chart::{Emphasis, Graph, GraphNode, Theme};
 use crate::check::{ExcerptRow, RowRole};
 use crate::error::Result;
 use crate::log::{EventName, Kind, NONE};
 use crate::macros::{apply, shared_type};
 use crate::mine::{Direction, FlowNode, flow};
 use crate::pattern::{BoundRule, Rule};
+use crate::present::{Emphasis, Graph, GraphNode, Theme};
 use crate::read::{KindRow, RawLine};
 use crate::save::Table;
 use crate::words::{count, percent};
@@ -135,7 +135,7 @@ impl Workspace {
             .take(50_000)
             .collect();
         names.sort_by_cached_key(|(name, tally)| {
-            (!crate::chart::short_label(name).to_lowercase().starts_with(&text), Reverse(tally.events))
+            (!crate::present::short_label(name).to_lowercase().starts_with(&text), Reverse(tally.events))
         });
         names.into_iter().take(limit).map(|(name, _)| name.to_owned()).collect()
     }
@@ -185,7 +185,7 @@ impl Workspace {
         .draw(theme);
         let rules = paths
             .iter()
-            .map(|path| BoundRule { pattern: path.clone(), marks: vec![] }.named(|kind| log.name(kind)))
+            .map(|path| BoundRule { pattern: path.clone(), premise_steps: vec![] }.named(|kind| log.name(kind)))
             .collect();
         Ok(Flow { svg, paths: paths.iter().map(|path| names(path)).collect(), rules })
     }

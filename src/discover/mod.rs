@@ -3,10 +3,10 @@
 //! Patterns are grown from premises on samples, closed and counted exactly on the whole log, and then picked by what each
 //! adds. `docs/search.md` gives the reasons.
 
-mod cases;
 mod chance;
 mod grow;
 mod guards;
+mod occurrences;
 mod pick;
 mod suspects;
 
@@ -14,13 +14,13 @@ pub(crate) use guards::{NEAR_CERTAIN, guards};
 pub(crate) use suspects::{Reason, Suspicion};
 
 use crate::check::Checker;
-use crate::log::{Kind, Log, Subject};
+use crate::log::{Kind, Log, MergedLog};
 use crate::macros::{apply, shared_type};
 use crate::pattern::{BoundRule, Share, embedding};
 use crate::work::Meter;
-use cases::Cases;
 use foldhash::HashSet;
 use grow::{Effort, Grower};
+use occurrences::Occurrences;
 use std::cell::RefCell;
 use std::cmp::Reverse;
 
@@ -45,32 +45,32 @@ pub(crate) struct Premise {
 
 /// A closed pattern with its premises, the leading one first.
 #[derive(Debug, Clone)]
-pub(crate) struct Candidate {
+pub(crate) struct GrownRule {
     pub pattern: Vec<Kind>,
     pub support: u32,
     pub premises: Vec<Premise>,
     pub standing: Standing,
 }
 
-impl Candidate {
+impl GrownRule {
     /// Whether its instances share their events, as the rounds of a loop do. Such a rule breaks wherever the loop ends.
-    fn is_unrolled(&self, subject: &Subject) -> bool {
+    fn is_unrolled(&self, merged: &MergedLog) -> bool {
         chance::uses(&self.pattern)
             .into_iter()
-            .any(|(kind, times)| 2 * u64::from(times) * u64::from(self.support) > 3 * u64::from(subject.count(kind)))
+            .any(|(kind, times)| 2 * u64::from(times) * u64::from(self.support) > 3 * u64::from(merged.count(kind)))
     }
 
     pub fn rule(&self, premise: usize) -> BoundRule {
-        let marks = self.premises.get(premise).and_then(|premise| embedding(&premise.kinds, &self.pattern));
-        BoundRule { pattern: self.pattern.clone(), marks: marks.unwrap_or_default() }
+        let premise_steps = self.premises.get(premise).and_then(|premise| embedding(&premise.kinds, &self.pattern));
+        BoundRule { pattern: self.pattern.clone(), premise_steps: premise_steps.unwrap_or_default() }
     }
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Pick {
-    pub rule: Candidate,
+    pub rule: GrownRule,
     pub score: f64,
-    pub similar: Vec<Candidate>,
+    pub similar: Vec<GrownRule>,
 }
 
 #[derive(Default)]
@@ -78,7 +78,7 @@ pub(crate) struct Overview {
     pub picks: Vec<Pick>,
     pub suspects: Vec<Suspicion>,
     /// Every rule that was grown.
-    pub grown: Vec<Candidate>,
+    pub grown: Vec<GrownRule>,
     /// How many kinds the work did not reach.
     pub untried: usize,
 }
@@ -100,17 +100,17 @@ const FULL_EFFORT: Effort = Effort { restarts: 6, work: THOROUGH / 4 };
 const SMALL_EFFORT: Effort = Effort { restarts: 1, work: THOROUGH / 32 };
 
 struct Finder<'a> {
-    subject: &'a Subject,
+    merged: &'a MergedLog,
     focus: Option<Kind>,
     checker: Checker<'a>,
     grower: Grower<'a>,
-    exact: Cases<'a>,
+    exact: Occurrences<'a>,
     seen: HashSet<Vec<Kind>>,
     /// For each kind, whether some rule accounts for nearly all of its events.
     explained: Vec<bool>,
     /// For each kind, whether some strong rule accounts for most of its events.
     touched: Vec<bool>,
-    grown: Vec<Candidate>,
+    grown: Vec<GrownRule>,
     meter: &'a Meter,
 }
 
@@ -121,7 +121,7 @@ impl Finder<'_> {
         self.meter.spend(std::mem::take(&mut self.checker.matcher.work)).await;
         let is_generator = premise.len() == 1
             || (support >= 10
-                && premise.iter().all(|&kind| !Share::per_mille(900).reached(support, self.subject.count(kind))));
+                && premise.iter().all(|&kind| !Share::per_mille(900).reached(support, self.merged.count(kind))));
         if support < 2 || !is_generator {
             return;
         }
@@ -135,12 +135,12 @@ impl Finder<'_> {
 
     /// Closes a grown pattern on all of its instances, and keeps it if it is new and has a premise.
     async fn admit(&mut self, grown: Vec<Kind>, origin: Premise) {
-        let (subject, instances) = (self.subject, self.checker.instances(&grown));
+        let (merged, instances) = (self.merged, self.checker.instances(&grown));
         let support = self.checker.weigh(&instances);
         if !LEAST_CONFIDENCE.reached(support, origin.support) {
             return;
         }
-        self.exact.load(&grown, instances.into_iter().map(|instance| (instance, subject.weight_at(instance.start))));
+        self.exact.load(&grown, instances.into_iter().map(|instance| (instance, merged.weight_at(instance.start))));
         let mut settled = 0;
         for side in [None, Some(true), Some(false)].into_iter().cycle() {
             settled += 1;
@@ -159,19 +159,19 @@ impl Finder<'_> {
         }
         let premises = self.premises(&pattern, support, origin);
         let lead = self.checker.instances(&premises[0].kinds);
-        let standing = match chance::beats_chance(subject, &pattern, support, &premises[0].kinds, &lead) {
+        let standing = match chance::beats_chance(merged, &pattern, support, &premises[0].kinds, &lead) {
             true if support >= 10 => Standing::Strong,
             true => Standing::Few,
             false => Standing::Chance,
         };
         for (kind, times) in chance::uses(&pattern) {
             self.explained[kind as usize] |=
-                Share::per_mille(900).reached(support.saturating_mul(times), subject.count(kind));
+                Share::per_mille(900).reached(support.saturating_mul(times), merged.count(kind));
             self.touched[kind as usize] |= standing == Standing::Strong
-                && Share::per_mille(750).reached(support.saturating_mul(times), subject.count(kind));
+                && Share::per_mille(750).reached(support.saturating_mul(times), merged.count(kind));
         }
         self.meter.spend(20_000 + 8 * lead.len() + 40 * pattern.len()).await;
-        self.grown.push(Candidate { pattern, support, premises, standing });
+        self.grown.push(GrownRule { pattern, support, premises, standing });
     }
 
     /// The lead is the near-certain premise that is broken most, since it shows the faults; else the first event.
@@ -179,9 +179,9 @@ impl Finder<'_> {
         let mut met = HashSet::default();
         let singles = pattern
             .iter()
-            .filter(|&&kind| LEAST_CONFIDENCE.reached(support, self.subject.count(kind)) && met.insert(kind));
+            .filter(|&&kind| LEAST_CONFIDENCE.reached(support, self.merged.count(kind)) && met.insert(kind));
         let mut premises: Vec<Premise> =
-            singles.map(|&kind| Premise { kinds: vec![kind], support: self.subject.count(kind) }).collect();
+            singles.map(|&kind| Premise { kinds: vec![kind], support: self.merged.count(kind) }).collect();
         premises.sort_by_key(|premise| {
             let is_sure = Share::per_mille(950).reached(support, premise.support);
             let faults = if is_sure { premise.support - support } else { 0 };
@@ -199,19 +199,19 @@ impl Finder<'_> {
 /// `shown` is replaced with each better result, so that a caller may look at it between steps.
 pub(crate) async fn overview(
     log: &Log,
-    subject: &Subject,
+    merged: &MergedLog,
     focus: Option<Kind>,
     shown: &RefCell<Overview>,
     meter: &Meter,
 ) {
-    let mut by_count: Vec<Kind> = (0..log.names.len() as Kind).filter(|&kind| subject.count(kind) >= 2).collect();
-    by_count.sort_by_key(|&kind| Reverse(subject.count(kind)));
+    let mut by_count: Vec<Kind> = (0..log.names.len() as Kind).filter(|&kind| merged.count(kind) >= 2).collect();
+    by_count.sort_by_key(|&kind| Reverse(merged.count(kind)));
     let mut finder = Finder {
-        subject,
+        merged,
         focus,
-        checker: Checker::new(subject),
-        grower: Grower::new(subject, &by_count),
-        exact: Cases::new(subject),
+        checker: Checker::new(merged),
+        grower: Grower::new(merged, &by_count),
+        exact: Occurrences::new(merged),
         seen: HashSet::default(),
         explained: vec![false; log.names.len()],
         touched: vec![false; log.names.len()],
@@ -220,7 +220,7 @@ pub(crate) async fn overview(
     };
     let premises = focus.map_or(by_count.clone(), |focus| vec![focus]);
     let (mut put_off, mut first_look) = (Vec::new(), true);
-    let end = 2 * THOROUGH + WORK_PER_EVENT * subject.corpus.traces.events.len() as u64;
+    let end = 2 * THOROUGH + WORK_PER_EVENT * merged.corpus.traces.events.len() as u64;
     let (mut untried, mut from_the_back) = (premises.iter(), false);
     while meter.spent() < end {
         let is_thorough = meter.spent() < THOROUGH;
@@ -239,7 +239,7 @@ pub(crate) async fn overview(
         finder.grow_from(&[kind], effort).await;
         if first_look && meter.spent() > FIRST_LOOK && finder.grown.iter().any(|rule| rule.standing == Standing::Strong)
         {
-            let picks = pick::pick(Checker::new(subject), &finder.grown, focus.is_some(), meter).await;
+            let picks = pick::pick(Checker::new(merged), &finder.grown, focus.is_some(), meter).await;
             (shown.borrow_mut().picks, first_look) = (picks, false);
         }
     }
@@ -249,7 +249,7 @@ pub(crate) async fn overview(
     let pairs_end = THOROUGH.min(meter.spent() * 2 + 2_000_000);
     for &first in premises.iter().take(200).take_while(|_| meter.spent() < pairs_end) {
         let instances = finder.checker.instances(&[first]);
-        finder.grower.start(&[first], &instances, subject.count(first));
+        finder.grower.start(&[first], &instances, merged.count(first));
         for second in finder
             .grower
             .followers()
@@ -262,7 +262,7 @@ pub(crate) async fn overview(
         }
     }
 
-    let picks = pick::pick(Checker::new(subject), &finder.grown, focus.is_some(), meter).await;
+    let picks = pick::pick(Checker::new(merged), &finder.grown, focus.is_some(), meter).await;
     let suspects = suspects::rank(log, finder.checker, &picks, meter).await;
     shown.replace(Overview { picks, suspects, grown: finder.grown, untried: untried.len() });
 }

@@ -1,7 +1,7 @@
 //! Growing patterns from a premise, greedily and on a sample of its instances.
 
-use super::cases::{Case, Cases, Move};
-use crate::log::{Kind, Subject};
+use super::occurrences::{Move, Occurrence, Occurrences};
+use crate::log::{Kind, MergedLog};
 use crate::pattern::Instance;
 use crate::work::Meter;
 use foldhash::HashMap;
@@ -14,8 +14,8 @@ const PROBES: usize = 6;
 const HORIZON: usize = 96;
 
 /// Evenly through the weight, with a jitter so that no period in the log lines up with it.
-pub fn sample(subject: &Subject, instances: &[Instance], most: u64) -> Vec<(Instance, u32)> {
-    let weighted = instances.iter().map(|&instance| (instance, subject.weight_at(instance.start)));
+pub fn sample(merged: &MergedLog, instances: &[Instance], most: u64) -> Vec<(Instance, u32)> {
+    let weighted = instances.iter().map(|&instance| (instance, merged.weight_at(instance.start)));
     if instances.len() as u64 <= most {
         return weighted.collect();
     }
@@ -30,7 +30,7 @@ pub fn sample(subject: &Subject, instances: &[Instance], most: u64) -> Vec<(Inst
 }
 
 pub struct Grower<'a> {
-    pub cases: Cases<'a>,
+    pub found: Occurrences<'a>,
     premise: Vec<Kind>,
     /// The premise's support, and the weight of its sample.
     support: u32,
@@ -54,25 +54,25 @@ struct Rated {
 }
 
 impl<'a> Grower<'a> {
-    pub fn new(subject: &'a Subject, by_count: &'a [Kind]) -> Self {
-        Grower { cases: Cases::new(subject), premise: vec![], support: 0, whole: 0, by_count, deadline: 0 }
+    pub fn new(merged: &'a MergedLog, by_count: &'a [Kind]) -> Self {
+        Grower { found: Occurrences::new(merged), premise: vec![], support: 0, whole: 0, by_count, deadline: 0 }
     }
 
     pub fn start(&mut self, premise: &[Kind], instances: &[Instance], support: u32) {
-        self.cases.load(premise, sample(self.cases.subject, instances, SAMPLE).into_iter());
-        self.cases.work += 4 * instances.len();
-        (self.premise, self.support, self.whole) = (premise.to_vec(), support, self.cases.weight());
+        self.found.load(premise, sample(self.found.merged, instances, SAMPLE).into_iter());
+        self.found.work += 4 * instances.len();
+        (self.premise, self.support, self.whole) = (premise.to_vec(), support, self.found.weight());
     }
 
     /// The patterns that grow from the premise: by the best moves, and `restarts` times by a partner not used so far.
     pub async fn grow(&mut self, Effort { restarts, work }: Effort, meter: &Meter) -> Vec<Vec<Kind>> {
         self.deadline = meter.spent() + work;
-        let (origin, mut grown) = (self.cases.save(), Vec::new());
+        let (origin, mut grown) = (self.found.save(), Vec::new());
         let mut openings = self.rate(self.floor(), false);
         openings.retain(|opening| self.is_tied(opening) || self.beats_chance(opening));
         openings.sort_by_key(|opening| (!self.is_tied(opening), std::cmp::Reverse(opening.kept)));
         if !openings.is_empty() {
-            self.descend(&mut grown, meter).await;
+            self.lengthen(&mut grown, meter).await;
         }
         let mut left = restarts;
         for opening in &openings {
@@ -81,12 +81,12 @@ impl<'a> Grower<'a> {
                 && !grown.iter().any(|pattern| pattern.contains(&opening.step.kind()))
             {
                 left -= 1;
-                self.cases.restore(&origin);
-                self.cases.apply(&opening.step);
-                self.descend(&mut grown, meter).await;
+                self.found.restore(&origin);
+                self.found.apply(&opening.step);
+                self.lengthen(&mut grown, meter).await;
             }
         }
-        meter.spend(std::mem::take(&mut self.cases.work)).await;
+        meter.spend(std::mem::take(&mut self.found.work)).await;
         grown.retain(|pattern| pattern.len() > self.premise.len());
         grown
     }
@@ -105,15 +105,15 @@ impl<'a> Grower<'a> {
         TIERS.iter().take_while(|&&tier| u64::from(weight) * 100 < tier * u64::from(self.whole)).count()
     }
 
-    async fn descend(&mut self, grown: &mut Vec<Vec<Kind>>, meter: &Meter) {
+    async fn lengthen(&mut self, grown: &mut Vec<Vec<Kind>>, meter: &Meter) {
         loop {
             while self.absorb(true) || self.absorb(false) {
-                meter.spend(std::mem::take(&mut self.cases.work)).await;
+                meter.spend(std::mem::take(&mut self.found.work)).await;
             }
             if meter.spent() >= self.deadline {
-                return grown.push(self.cases.pattern());
+                return grown.push(self.found.pattern());
             }
-            let (weight, mut options) = (self.cases.weight(), self.rate(self.floor(), true));
+            let (weight, mut options) = (self.found.weight(), self.rate(self.floor(), true));
             let best = options
                 .iter()
                 .enumerate()
@@ -123,50 +123,53 @@ impl<'a> Grower<'a> {
                 .map(|best| best.0);
             let best = best.map(|best| options.swap_remove(best));
             if best.as_ref().is_none_or(|best| self.tier(best.kept) > self.tier(weight)) {
-                grown.push(self.cases.pattern());
-                self.garnish(options, grown);
+                grown.push(self.found.pattern());
+                self.add_common_kinds(options, grown);
             }
-            meter.spend(std::mem::take(&mut self.cases.work)).await;
+            meter.spend(std::mem::take(&mut self.found.work)).await;
             let Some(best) = best else { break };
-            self.cases.apply(&best.step);
+            self.found.apply(&best.step);
         }
     }
 
     /// Adds kinds that are mostly seen elsewhere. They come last and are undone, since they would block the pattern's own.
-    fn garnish(&mut self, mut options: Vec<Rated>, grown: &mut Vec<Vec<Kind>>) {
-        let (plain, tier) = (self.cases.save(), self.tier(self.cases.weight()).max(2));
+    fn add_common_kinds(&mut self, mut options: Vec<Rated>, grown: &mut Vec<Vec<Kind>>) {
+        let (plain, tier) = (self.found.save(), self.tier(self.found.weight()).max(2));
         let mut added = 0;
         while added < 12 {
             options.retain(|option| self.tier(option.kept) <= tier && !self.is_tied(option));
             options.sort_by_key(|option| std::cmp::Reverse(option.kept));
             let Some(best) = options.iter().take(8).find(|option| self.beats_chance(option)) else { break };
-            self.cases.apply(&best.step);
+            self.found.apply(&best.step);
             (added, options) = (added + 1, self.rate(self.floor(), false));
         }
         if added > 0 {
-            grown.push(self.cases.pattern());
-            self.cases.restore(&plain);
+            grown.push(self.found.pattern());
+            self.found.restore(&plain);
         }
     }
 
     /// Takes the very next event if every instance can, which is all that a long chain needs.
     fn absorb(&mut self, forward: bool) -> bool {
-        let next = self.cases.beside(self.cases.cases[0], forward).next().map(|at| self.cases.subject.kind_at(at));
+        let next = self.found.beside(self.found.list[0], forward).next().map(|at| self.found.merged.kind_at(at));
         let option =
-            next.map(|kind| Rated { step: Move::Extend { kind, forward, times: 1 }, kept: self.cases.weight() });
+            next.map(|kind| Rated { step: Move::Extend { kind, forward, times: 1 }, kept: self.found.weight() });
         let option = option.filter(|option| {
-            self.is_allowed(option) && self.is_tied(option) && self.cases.survivors(&option.step, 0).is_some()
+            self.is_allowed(option) && self.is_tied(option) && self.found.survivors(&option.step, 0).is_some()
         });
-        option.map(|option| self.cases.apply(&option.step)).is_some()
+        option.map(|option| self.found.apply(&option.step)).is_some()
     }
 
     /// The share of the kind's events that the pattern would account for after the move.
     fn coverage(&self, option: &Rated) -> f64 {
-        let (subject, case, kind) = (self.cases.subject, self.cases.cases[0], option.step.kind());
-        let used =
-            if self.cases.own.has(kind) { subject.index.between(kind, case.start, case.end + 1).len() } else { 0 };
+        let (merged, occurrence, kind) = (self.found.merged, self.found.list[0], option.step.kind());
+        let used = if self.found.own.has(kind) {
+            merged.index.between(kind, occurrence.start, occurrence.end + 1).len()
+        } else {
+            0
+        };
         let instances = f64::from(option.kept) / f64::from(self.whole) * f64::from(self.support);
-        (used as f64 + f64::from(option.step.events())) * instances / f64::from(subject.count(kind))
+        (used as f64 + f64::from(option.step.events())) * instances / f64::from(merged.count(kind))
     }
 
     fn is_tied(&self, option: &Rated) -> bool {
@@ -176,36 +179,36 @@ impl<'a> Grower<'a> {
     /// Repeating the premise, or using events twice over, would only unroll a loop.
     fn is_allowed(&self, option: &Rated) -> bool {
         !self.premise.contains(&option.step.kind())
-            && (!self.cases.own.has(option.step.kind()) || self.coverage(option) <= 1.1)
+            && (!self.found.own.has(option.step.kind()) || self.coverage(option) <= 1.1)
     }
 
     /// Whether the move holds clearly more often than it would if its kind were strewn through each trace.
     fn beats_chance(&self, option: &Rated) -> bool {
-        let Cases { subject, own, cases, .. } = &self.cases;
-        let chance = |case: &Case| {
-            let trace = subject.bounds_at(case.start);
-            let count = |kind: Kind| subject.index.between(kind, trace.start, trace.end).len() as f64;
+        let Occurrences { merged, own, list, .. } = &self.found;
+        let chance = |occurrence: &Occurrence| {
+            let trace = merged.bounds_at(occurrence.start);
+            let count = |kind: Kind| merged.index.between(kind, trace.start, trace.end).len() as f64;
             count(option.step.kind())
                 / (count(option.step.kind()) + count(self.premise[0]) * own.kinds().len().min(3) as f64)
         };
-        let looked_at = cases.iter().step_by(cases.len() / 16 + 1);
+        let looked_at = list.iter().step_by(list.len() / 16 + 1);
         looked_at.clone().map(chance).sum::<f64>() / looked_at.len() as f64 <= 0.55 && self.support >= 10
     }
 
     /// The moves that keep `floor`. With `hasty`, one that is tied and loses nothing ends the search.
     fn rate(&mut self, floor: u32, hasty: bool) -> Vec<Rated> {
-        let (weight, mut options) = (self.cases.weight(), Vec::new());
+        let (weight, mut options) = (self.found.weight(), Vec::new());
         for step in self.moves() {
-            let Some(kept) = self.cases.survivors(&step, weight.saturating_sub(floor)) else { continue };
+            let Some(kept) = self.found.survivors(&step, weight.saturating_sub(floor)) else { continue };
             let mut option = Rated { step, kept };
             // A run of a new kind is one move, so that its coverage is seen whole.
             while let Move::Extend { kind, forward, times } = option.step
-                && !self.cases.own.has(kind)
+                && !self.found.own.has(kind)
                 && !self.is_tied(&option)
                 && times < 16
             {
                 let longer = Move::Extend { kind, forward, times: times + 1 };
-                let Some(kept) = self.cases.survivors(&longer, weight - option.kept + option.kept / 200) else { break };
+                let Some(kept) = self.found.survivors(&longer, weight - option.kept + option.kept / 200) else { break };
                 option = Rated { step: longer, kept };
             }
             if option.kept >= floor && self.is_allowed(&option) {
@@ -221,24 +224,24 @@ impl<'a> Grower<'a> {
 
     /// Moves seen in more than one probe, nearest first.
     fn moves(&mut self) -> Vec<Move> {
-        let subject = self.cases.subject;
-        let probes: Vec<Case> =
-            self.cases.cases.iter().copied().step_by(self.cases.cases.len().div_ceil(PROBES)).collect();
+        let merged = self.found.merged;
+        let probes: Vec<Occurrence> =
+            self.found.list.iter().copied().step_by(self.found.list.len().div_ceil(PROBES)).collect();
         // By kind and side: the distance at first sight, the last probe that saw it, and how many did.
         let mut seen: HashMap<(Kind, Option<bool>), (usize, usize, usize)> = HashMap::default();
-        for (probe, &case) in probes.iter().enumerate() {
-            let inside = (case.start + 1..case.end)
+        for (probe, &occurrence) in probes.iter().enumerate() {
+            let inside = (occurrence.start + 1..occurrence.end)
                 .take(2 * HORIZON)
-                .filter(|&at| !self.cases.own.has(subject.kind_at(at)))
+                .filter(|&at| !self.found.own.has(merged.kind_at(at)))
                 .map(|at| (0, at, None));
             let beside = [true, false].map(|forward| {
-                let positions = self.cases.beside(case, forward).enumerate().take(HORIZON);
+                let positions = self.found.beside(occurrence, forward).enumerate().take(HORIZON);
                 positions.map(move |(distance, at)| (distance + 1, at, Some(forward)))
             });
             for (distance, at, side) in inside.chain(beside.into_iter().flatten()) {
-                let sighting = seen.entry((subject.kind_at(at), side)).or_insert((distance, probe, 1));
+                let sighting = seen.entry((merged.kind_at(at), side)).or_insert((distance, probe, 1));
                 *sighting = (sighting.0, probe, sighting.2 + usize::from(sighting.1 != probe));
-                self.cases.work += 6;
+                self.found.work += 6;
             }
         }
         let mut sighted: Vec<_> = seen
@@ -247,10 +250,10 @@ impl<'a> Grower<'a> {
             .map(|(&key, &(distance, probe, _))| (distance, key, probe))
             .collect();
         sighted.sort_unstable();
-        let alike = self.by_count.partition_point(|&kind| subject.count(kind) > self.support + self.support / 50);
+        let alike = self.by_count.partition_point(|&kind| merged.count(kind) > self.support + self.support / 50);
         let alike = self.by_count[alike..]
             .iter()
-            .take_while(|&&kind| subject.count(kind) * 10 >= self.support * 9)
+            .take_while(|&&kind| merged.count(kind) * 10 >= self.support * 9)
             .take(if self.support >= 10 { 6 } else { 0 });
         let far = alike
             .flat_map(|&kind| [(0, (kind, Some(true)), 0), (0, (kind, Some(false)), 0)])
@@ -259,10 +262,11 @@ impl<'a> Grower<'a> {
         let mut moves = Vec::new();
         for (_, (kind, side), probe) in sighted.iter().copied().chain(far) {
             let Some(forward) = side else {
-                let holds_it =
-                    |case: &Case| (1..=64).contains(&subject.index.between(kind, case.start, case.end).len());
-                for case in [probes[probe], probes[0]].into_iter().filter(holds_it) {
-                    let step = self.cases.weaving(case, kind);
+                let holds_it = |occurrence: &Occurrence| {
+                    (1..=64).contains(&merged.index.between(kind, occurrence.start, occurrence.end).len())
+                };
+                for occurrence in [probes[probe], probes[0]].into_iter().filter(holds_it) {
+                    let step = self.found.weaving(occurrence, kind);
                     moves.extend((moves.last() != Some(&step)).then_some(step));
                 }
                 continue;
