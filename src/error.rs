@@ -1,18 +1,300 @@
-/// Why something could not be done. The text names the place and the cause, and says what to try.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(pub(crate) String);
+//! Why something could not be done. A cause holds only facts; `present` words it for the command or the page.
+
+/// Why something could not be done. It displays as the place, the cause, and what to try.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error(pub(crate) Box<Cause>);
 
 /// A result whose error is fit to show to a person.
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// The broad kind of an [`Error`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file could not be opened, read or written.
+    Io,
+    /// A log cannot be read as it is.
+    Log,
+    /// A setting or a query does not fit.
+    Setting,
+    /// A rule, scenario or answer is malformed, or names what the log lacks.
+    Rule,
+    /// A link or a stored file cannot be opened.
+    Stored,
+    /// One of the [limits](crate::limits) was passed.
+    Limit,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// As the system words it.
+    Io(String),
+    InFile(String, Error),
+    OnLine(usize, Error),
+    Log(LogError),
+    Setting(SettingError),
+    Rule(RuleError),
+    Stored(StoredError),
+    Limit(Limit),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum LogError {
+    NoFile,
+    Empty {
+        file: String,
+    },
+    Unreadable {
+        file: String,
+        cause: String,
+    },
+    Binary {
+        file: String,
+        offset: usize,
+    },
+    OtherXml {
+        file: String,
+    },
+    NoTable,
+    /// With the commonest reason for which records gave no event: the reason, how many, and the first line.
+    NoEvents {
+        format: &'static str,
+        commonest: Option<(Reason, u64, Option<u64>)>,
+    },
+    NoEventField {
+        fields: Vec<String>,
+    },
+    MixedDates {
+        example: String,
+    },
+    AmbiguousDates {
+        example: String,
+    },
+    TooMuchSkipped {
+        percent: u64,
+        before: u64,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum SettingError {
+    NoSuchFormat {
+        name: String,
+        formats: Vec<String>,
+    },
+    NoSuchField {
+        name: String,
+        fields: Vec<String>,
+    },
+    BadExpression {
+        pattern: String,
+        cause: String,
+    },
+    NoNamedGroups,
+    BadCondition(String),
+    BadTime(String),
+    /// A filter by time, on a log that has none.
+    NoTimes,
+    /// A time of day, on a log of several days.
+    NoDay(String),
+    /// Each filter, as it was given.
+    AllFilteredOut(Vec<String>),
+    AmbiguousShare(String),
+    BadShare(String),
+    BadSupport(String),
+    ZeroLength,
+    ClosedWithLength,
+    GeneratorPaths,
+    MaximalPatterns,
+    LatticeIsForGenerators,
+    NothingFrequent,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum RuleError {
+    Empty,
+    Syntax {
+        column: usize,
+        expected: Token,
+    },
+    /// Property 4. The step counts from 1.
+    UnmarkedInPremise {
+        step: usize,
+        event: String,
+    },
+    NoPremise {
+        rule: String,
+    },
+    NoRules,
+    NoSuchEvent(Misspelt),
+    /// The premise of a typed rule names an event that the log lacks.
+    CannotTrigger {
+        rule: String,
+        name: Misspelt,
+    },
+    PremiseInFragment,
+    NeverInLoopOrPar,
+    EmptyFragment,
+    BadLoopBounds,
+    PrechartNotFirst,
+    NotOneTrace,
+    NotANumber,
+}
+
+/// A name that is not that of a single kind, with the nearest that are.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Misspelt {
+    pub name: String,
+    /// Whether several kinds have it as their label.
+    pub is_ambiguous: bool,
+    pub nearest: Vec<String>,
+}
+
+/// What rule text must have next.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Token {
+    Comma,
+    Event,
+    ClosingQuote,
+    PremiseEnd,
+    RepeatEnd,
+    Times,
+    Count,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stored {
+    Link,
+    Charts,
+    Rules,
+    Reading,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum StoredError {
+    DamagedLink,
+    Malformed { what: Stored, cause: String },
+    OtherKind { what: Stored, found: String },
+    Newer { what: Stored, version: u32, known: u32 },
+    NothingToShow,
+}
+
+/// Which of the [limits](crate::limits) was passed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Limit {
+    Size,
+    Record {
+        line: u64,
+    },
+    Nesting,
+    Events,
+    Kinds,
+    Lattice,
+    RuleEvents,
+    RuleFileEvents,
+    FragmentNesting,
+    MonitorStates,
+    Link,
+    #[cfg(target_arch = "wasm32")]
+    Table,
+    PlaygroundChart,
+    PlaygroundTrace,
+    PlaygroundTraces,
+    LabBoxes,
+}
+
+/// Why a record did not simply become an event of a trace.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reason {
+    NoKey,
+    NoEvent,
+    NoTraceId,
+    NotARequest,
+    TooFewValues,
+    NotAnObject,
+    BadJson,
+    BrokenDocument,
+    CutOff,
+    NoPair,
+    BeforeFirstHeader,
+    NoMatch,
+    NotACall,
+    OpenQuote,
+    TooManyCells,
+
+    NoTime,
+    NotUtf8,
+    TooFewCells,
+
+    Asset,
+    HiddenKind,
+    FilteredOut,
+
+    Blank,
+    Comment,
+    Title,
+    Header,
+    Directive,
+    /// An indented line without a header.
+    Continues,
+    /// A line without a header that is not indented either, and so may be a record in another layout.
+    Headless,
+    NoSlice,
+    ItemName,
+    CallEnd,
+    CallRest,
+    TracerRemark,
+    TraceEnd,
+    GroupEnd,
+}
+
+macro_rules! causes {
+    ($($variant:ident($part:ident)),*) => {$(
+        impl From<$part> for Error {
+            fn from(part: $part) -> Self {
+                Error(Box::new(Cause::$variant(part)))
+            }
+        }
+    )*};
+}
+causes!(Log(LogError), Setting(SettingError), Rule(RuleError), Stored(StoredError), Limit(Limit));
+
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Error(error.to_string())
+        // One of ours that had to pass through a `Read`.
+        error.downcast().unwrap_or_else(|error| Error(Box::new(Cause::Io(error.to_string()))))
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl Error {
+    /// The same error, said to be in this file.
+    pub fn in_file(self, name: impl Into<String>) -> Self {
+        Error(Box::new(Cause::InFile(name.into(), self)))
+    }
+
+    pub(crate) fn on_line(self, line: usize) -> Self {
+        Error(Box::new(Cause::OnLine(line, self)))
+    }
+
+    /// Its broad kind.
+    pub fn kind(&self) -> ErrorKind {
+        match &*self.0 {
+            Cause::InFile(_, inner) | Cause::OnLine(_, inner) => inner.kind(),
+            Cause::Io(_) => ErrorKind::Io,
+            Cause::Log(_) => ErrorKind::Log,
+            Cause::Setting(_) => ErrorKind::Setting,
+            Cause::Rule(_) => ErrorKind::Rule,
+            Cause::Stored(_) => ErrorKind::Stored,
+            Cause::Limit(_) => ErrorKind::Limit,
+        }
     }
 }
 
 macro_rules! fail {
-    ($($words:tt)*) => { return Err($crate::error::Error(format!($($words)*))) };
+    ($cause:expr) => {
+        return Err($cause.into())
+    };
 }
 pub(crate) use fail;

@@ -28,7 +28,6 @@
 mod check;
 mod discover;
 mod error;
-pub mod learn;
 pub mod limits;
 mod log;
 mod macros;
@@ -37,6 +36,12 @@ mod pattern;
 mod present;
 mod read;
 mod save;
+mod scenario;
+mod search;
+mod share;
+mod slice;
+mod teach;
+mod thresholds;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
 #[doc(hidden)]
@@ -44,26 +49,36 @@ pub mod words;
 mod work;
 mod workspace;
 
-pub use error::{Error, Result};
+pub use check::{CheckVerdict, Claim, RuleFile};
+pub use error::{Error, ErrorKind, Result};
 pub use mine::Target;
-pub use pattern::Rule;
-pub use present::{Chart, ChartFormat, Theme};
+pub use present::{Audience, Audit, CaseSet, Chart, ChartFormat, Inspection, Theme};
 pub use read::{Memory, ReadSettings, Source};
-pub use save::{RuleFile, Shared};
-pub use workspace::{Audit, CaseSet, Inspection, Listing, Query, Search, Wanted, Workspace};
+pub use save::Shared;
+pub use scenario::{Rule, Scenario};
+pub use search::{Listing, Query, Search, Wanted};
+pub use work::Task;
+pub use workspace::Workspace;
 
 /// The plain data within queries, settings and results.
 pub mod view {
-    pub use crate::check::{ExcerptRow, RowRole};
-    pub use crate::discover::Standing;
+    pub use crate::check::{KindName, KnownKind, SavedRule, Standing};
     pub use crate::log::EventName;
     pub use crate::mine::Direction;
-    pub use crate::pattern::{Share, Step, Support};
-    pub use crate::present::Mark;
-    pub use crate::read::{AccountEntry, DateOrder, Fate, KeyChoice, KindRow, RawLine, Summary, format_names};
-    pub use crate::save::{KnownKind, SavedRule, Table};
-    pub use crate::workspace::{
-        AuditedRule, Case, Detail, EventRow, FaultGroup, Finding, FindingKind, Flow, KindPage, Order, PremiseChoice,
-        PreviewRow, Row, Status, Suspect,
+    pub use crate::present::{
+        AccountEntry, AuditedRule, Case, Detail, EventDetail, EventRow, ExcerptRow, FaultGroup, FieldValue, Finding,
+        FindingKind, Findings, Flow, KeyChoice, KindPage, KindRow, Mark, PremiseChoice, PreviewRow, Row, RowRole,
+        Status, Summary, Suspect, Table,
     };
+    pub use crate::read::{Condition, DateOrder, Fate, KnownTemplates, RawLine, format_names};
+    pub use crate::scenario::{Branch, Message, Node, Parallel, Step};
+    pub use crate::search::Order;
+    pub use crate::share::{Share, Support};
+}
+
+/// Teaching: the playground, graded exercises, and the miners' structures for a small typed log.
+pub mod learn {
+    pub use crate::check::{Switches, Verdict};
+    pub use crate::present::{AttemptRow, Cell, Grade, Lab, LabView, Moment, PlayStep, Played, PlayedTrace};
+    pub use crate::teach::{Exercise, Measure, Playground, Question, Trial};
 }

@@ -30,3 +30,21 @@ pub const LINK_BYTES: usize = 16 << 20;
 pub const CHART_ROWS: usize = 4_000;
 /// Events in a playground chart, and in each of its traces.
 pub const PLAYGROUND_EVENTS: usize = 500;
+/// Traces in the playground.
+pub const PLAYGROUND_TRACES: usize = 100;
+/// Boxes in a picture of a miner's structure.
+pub const LAB_BOXES: usize = 150;
+/// Events in all the rules of a rules file that is written.
+pub const RULE_FILE_EVENTS: usize = 10_000_000;
+/// Findings of one check that are listed. Further ones are still counted.
+pub const FINDINGS: usize = 20_000_000;
+/// Levels of fragments within each other in a scenario.
+pub const FRAGMENT_NESTING: usize = 20;
+/// States that the monitor of one scenario may reach.
+pub const MONITOR_STATES: usize = 1_000_000;
+/// Bytes in a table that is handed to JavaScript as one string. Chromium's strings end at 512 MB.
+pub const TABLE_BYTES: usize = 500 << 20;
+/// Fields whose values are held beside the events. Any other is read again when it is asked for.
+pub const KEPT_FIELDS: usize = 256;
+/// Moves of a monitor that may be open at each event of a long trace.
+pub const MONITOR_MOVES_PER_EVENT: usize = 64;

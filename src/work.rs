@@ -78,3 +78,25 @@ impl<'a, T> Job<'a, T> {
         }
     }
 }
+
+/// A long computation that runs a few milliseconds at a time. To stop it, drop it.
+pub struct Task<T>(Option<Job<'static, crate::error::Result<T>>>);
+
+impl<T> Task<T> {
+    pub(crate) fn new<F: Future<Output = crate::error::Result<T>> + 'static>(start: impl FnOnce(Meter) -> F) -> Self {
+        Task(Some(Job::new(start)))
+    }
+
+    /// Works for a few milliseconds. Gives the outcome once, when it is there.
+    pub fn step(&mut self) -> Option<crate::error::Result<T>> {
+        self.0.as_mut()?.step(STEP).inspect(|_| self.0 = None)
+    }
+
+    /// Runs to the end.
+    ///
+    /// # Panics
+    /// If [`Task::step`] has given the outcome already.
+    pub fn finish(self) -> crate::error::Result<T> {
+        self.0.expect("a task that is not over").finish()
+    }
+}

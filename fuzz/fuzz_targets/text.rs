@@ -16,7 +16,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         assert_eq!(rule.to_string().parse::<Rule>().as_ref(), Ok(&rule));
         charts.push(rule.into());
     }
-    for chart in charts.iter().filter(|chart| chart.rule.steps.len() < 500) {
+    for chart in charts.iter().filter(|chart| chart.scenario.steps().count() < 500) {
         _ = [ChartFormat::Svg, ChartFormat::Mermaid].map(|format| chart.export(format, Theme::Light));
     }
     let (chart, traces) = text.split_once('\n').unwrap_or((text, ""));

@@ -1,27 +1,34 @@
 //! Saying how a rule is broken, by laying it on the trace outwards from its premise.
 
-use crate::log::{EventName, Kind, MergedLog};
-use crate::macros::{apply, shared_type};
+use crate::log::{Kind, MergedLog};
 use crate::pattern::{BoundRule, Projection};
-use crate::words::shorten;
+use crate::thresholds::LOOK_AHEAD;
 
-/// How a trace departs from a rule.
-#[apply(shared_type)]
-#[derive(Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum FaultKind {
+/// How a trace departs from a scenario.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum FaultKind {
     /// A step does not happen.
     Missing,
     /// One of the rule's own events happens once too often.
     Extra,
     /// A step happens, but not in its turn.
     OutOfOrder,
+    /// A step runs beside the one that it should follow.
+    Overlaps,
+    /// An event happens where a `never` stands.
+    Forbidden,
+    /// The fragments before the premise do not happen.
+    Unprepared,
+    /// The rest of a path does not follow its premise.
+    PathEnds,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Fault {
     pub kind: FaultKind,
-    /// The step that was due.
+    /// The step that was due, and the last that fitted.
     pub step: u32,
+    pub fitted: u32,
     /// Whether that step comes after the premise's first event.
     pub forward: bool,
     /// The last event that fitted, and the one of the rule's kinds that came in place of the step, if any did.
@@ -37,29 +44,8 @@ impl Fault {
     }
 
     /// Faults with equal keys are alike.
-    pub fn key(&self) -> (u32, FaultKind, Kind) {
-        (self.step, self.kind, self.event)
-    }
-
-    pub fn describe<'a>(&self, rule: &BoundRule, name: impl Fn(Kind) -> &'a str) -> String {
-        // Ends are left out unless they are what tells two of the rule's events apart.
-        let short = |kind: Kind| {
-            let label = EventName::parse(name(kind)).label;
-            let is_shared = rule.pattern.len() < 500
-                && rule.pattern.iter().any(|&other| other != kind && EventName::parse(name(other)).label == label);
-            format!("“{}”", shorten(if is_shared { name(kind) } else { label }, 70))
-        };
-        let step = |step: u32| short(rule.pattern[step as usize]);
-        let (event, due, fitted) =
-            (short(self.event), step(self.step), step(if self.forward { self.step - 1 } else { self.step + 1 }));
-        let side = if self.forward { "after" } else { "before" };
-        match self.kind {
-            FaultKind::Missing if event == fitted => format!("{event} happens too few times"),
-            FaultKind::Missing => format!("{event} is missing {side} {fitted}"),
-            FaultKind::Extra => format!("an extra {event} comes {side} {fitted}, where {due} was due"),
-            FaultKind::OutOfOrder if event == due => format!("{event} is out of order: it should come {side} {fitted}"),
-            FaultKind::OutOfOrder => format!("{event} is out of order: it comes {side} {fitted}, where {due} was due"),
-        }
+    pub fn key(&self) -> (u32, FaultKind, Kind, u32) {
+        (self.step, self.kind, self.event, self.fitted)
     }
 }
 
@@ -69,18 +55,12 @@ pub(crate) struct Alignment {
     pub fault: Option<Fault>,
 }
 
-/// How far to look for a step that is overdue.
-const LOOK_AHEAD: usize = 24;
-
 impl Alignment {
     pub(super) fn new(merged: &MergedLog, projection: &Projection, rule: &BoundRule, anchor: u32) -> Self {
         let first = rule.premise_steps.first().copied().unwrap_or(0);
         let mut matched = vec![(anchor, first)];
-        let [after, before] = [true, false].map(|forward| {
-            let steps: Vec<u32> =
-                if forward { (first + 1..rule.pattern.len() as u32).collect() } else { (0..first).rev().collect() };
-            follow(merged, projection, rule, &steps, anchor, forward, &mut matched)
-        });
+        let [after, before] =
+            [true, false].map(|forward| follow(merged, projection, rule, first, anchor, forward, &mut matched));
         matched.sort_unstable();
         // What is missing on one side and stands on the other has moved.
         let moved = |missing: Option<Fault>, other: Option<Fault>| {
@@ -92,12 +72,12 @@ impl Alignment {
     }
 }
 
-/// Matches `steps` one way from `anchor`. It carries on past the first fault, to show what did happen, and stops at a second.
+/// Matches the steps to one side of `first`, from `anchor` on. It carries on past the first fault, to show what did happen, and stops at a second.
 fn follow(
     merged: &MergedLog,
     projection: &Projection,
     rule: &BoundRule,
-    steps: &[u32],
+    first: u32,
     anchor: u32,
     forward: bool,
     matched: &mut Vec<(u32, u32)>,
@@ -105,8 +85,12 @@ fn follow(
     let kind_of = |step: u32| rule.pattern[step as usize];
     let beyond =
         |from: u32| std::iter::successors(Some(from), move |&at| projection.neighbour(merged, at, forward)).skip(1);
-    let (mut reached, mut nth, mut fault) = (anchor, 0, None);
-    while let Some(&step) = steps.get(nth) {
+    let count = if forward { rule.pattern.len() as u32 - first - 1 } else { first };
+    let steps_from =
+        |nth: u32| (nth + 1..=count).map(move |distance| if forward { first + distance } else { first - distance });
+    let (mut reached, mut nth) = (anchor, 0);
+    let mut fault = None;
+    while let Some(step) = steps_from(nth).next() {
         let next = beyond(reached).next();
         if let Some(next) = next.filter(|&next| merged.kind_at(next) == kind_of(step)) {
             matched.push((next, step));
@@ -116,7 +100,7 @@ fn follow(
         if fault.is_some() {
             break;
         }
-        let later = &steps[nth + 1..steps.len().min(nth + LOOK_AHEAD)];
+        let later: Vec<u32> = steps_from(nth + 1).take(LOOK_AHEAD - 1).collect();
         let is_later = |kind: Kind| later.iter().any(|&step| kind_of(step) == kind);
         let came = next.map(|next| merged.kind_at(next));
         let follows = beyond(reached).skip(1).take(later.len() + 1).map(|at| merged.kind_at(at));
@@ -129,7 +113,7 @@ fn follow(
         // The rule's outermost step on the other side begins its next round, and is no extra event.
         let begins_anew = came == Some(if forward { rule.pattern[0] } else { rule.pattern[rule.pattern.len() - 1] });
         let fits_after = follows.clone().next() == Some(kind_of(step))
-            && follows.zip(&steps[nth..]).take(3).all(|(kind, &step)| kind_of(step) == kind);
+            && follows.zip(steps_from(nth)).take(3).all(|(kind, step)| kind_of(step) == kind);
         let (kind, event) = match came {
             Some(came) if fits_after && !begins_anew && !(is_later(came) && fits_without) => (FaultKind::Extra, came),
             Some(came) if is_later(came) && overdue && !(fits_without && is_later(kind_of(step))) => {
@@ -137,7 +121,8 @@ fn follow(
             }
             _ => (FaultKind::Missing, kind_of(step)),
         };
-        fault = Some(Fault { kind, step, forward, reached, offender: next, event });
+        let fitted = if forward { step - 1 } else { step + 1 };
+        fault = Some(Fault { kind, step, fitted, forward, reached, offender: next, event });
         match next.filter(|_| kind != FaultKind::Missing) {
             Some(next) => reached = next,
             None => nth += 1,

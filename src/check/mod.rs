@@ -1,33 +1,36 @@
-//! Holding rules against a log: where each is kept, where it is broken, and how.
+//! Holding scenarios against a log: where each is kept, where it is broken and how, and what fails a check.
 
+mod audit;
+mod coverage;
 mod diagnose;
-mod excerpt;
+mod evidence;
+pub(crate) mod live;
 mod monitor;
+mod rule_file;
+mod runs;
 
-pub use diagnose::FaultKind;
-pub(crate) use diagnose::{Alignment, Fault};
-pub(crate) use excerpt::excerpt;
-pub use excerpt::{ExcerptRow, RowRole};
-pub(crate) use monitor::{Attempt, LiveChart};
-pub use monitor::{Switches, Verdict};
+pub use audit::CheckVerdict;
+pub(crate) use audit::{Found, Outcome, Tested, Wrong, audit};
+pub(crate) use coverage::{Gap, Loss, most_skipped_percent, skipped_percent};
+pub(crate) use diagnose::{Alignment, Fault, FaultKind};
+pub use evidence::Claim;
+pub(crate) use evidence::{Evidence, Expectation, Judge, Kept, is_at_edge, longest_span};
+pub(crate) use live::Attempt;
+pub use live::{Switches, Verdict};
+pub(crate) use monitor::{Monitor, Ordering};
+pub(crate) use rule_file::is_rare;
+pub use rule_file::{KindName, KnownKind, RuleFile, SavedRule, Standing};
 
-use crate::log::{Index, Log, MergedLog, Place};
+use crate::log::{Index, Kind, MergedLog};
 use crate::pattern::{BoundRule, Instance, Matcher, Projection};
 
-/// A premise that is not part of an instance of its rule. Positions are the merged's.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Violation {
-    pub premise: Instance,
-    pub fault: Fault,
+/// The instances of a straight rule, and where each instance of its premise begins that is in none of them.
+pub(crate) struct Instances {
+    pub kept: Vec<Kept>,
+    pub broken: Vec<u32>,
 }
 
-pub(crate) struct Evidence {
-    pub holds: Vec<Instance>,
-    pub broken: Vec<Instance>,
-    pub support: u32,
-    pub premise_support: u32,
-}
-
+/// The fast path for straight rules.
 pub(crate) struct Checker<'a> {
     pub merged: &'a MergedLog,
     pub matcher: Matcher,
@@ -39,7 +42,7 @@ impl<'a> Checker<'a> {
         Checker { merged, matcher: Matcher::default(), projection: Projection::new(merged) }
     }
 
-    pub fn instances(&mut self, pattern: &[u32]) -> Vec<Instance> {
+    pub fn instances(&mut self, pattern: &[Kind]) -> Vec<Instance> {
         self.matcher.instances(&self.merged.corpus.traces, &self.merged.index, pattern)
     }
 
@@ -47,62 +50,33 @@ impl<'a> Checker<'a> {
         instances.iter().map(|instance| self.merged.weight_at(instance.start)).sum()
     }
 
-    pub fn evidence(&mut self, rule: &BoundRule) -> Evidence {
-        let (holds, mut broken) = (self.instances(&rule.pattern), self.instances(&rule.premise()));
-        let (support, premise_support) = (self.weigh(&holds), self.weigh(&broken));
-        if let Some(&first) = rule.premise_steps.first() {
-            let kind = rule.pattern[first as usize];
-            let earlier = rule.pattern[..first as usize].iter().filter(|&&other| other == kind).count();
-            let mut positions = self.merged.index.positions(kind);
-            let marked = holds.iter().map(|instance| {
-                positions = &positions[Index::count_below(positions, instance.start)..];
-                positions[earlier]
-            });
-            let mut marked = marked.peekable();
-            broken.retain(|premise| marked.next_if_eq(&premise.start).is_none());
-        }
-        Evidence { holds, broken, support, premise_support: premise_support.max(support) }
+    pub fn support(&mut self, pattern: &[Kind]) -> u32 {
+        self.matcher.support(&self.merged.corpus, &self.merged.index, pattern)
     }
 
-    pub fn violations(&mut self, rule: &BoundRule, broken: &[Instance]) -> Vec<Violation> {
-        self.projection.reset(&rule.pattern);
-        let diagnose = |&premise: &Instance| {
-            let fault = Alignment::new(self.merged, &self.projection, rule, premise.start).fault?;
-            Some(Violation { premise, fault })
+    pub fn instances_of(&mut self, rule: &BoundRule) -> Instances {
+        let first = rule.premise_steps.first().map_or(0, |&step| step as usize);
+        let kind = rule.pattern[first];
+        let earlier = rule.pattern[..first].iter().filter(|&&other| other == kind).count();
+        let mut positions = self.merged.index.positions(kind);
+        let anchored = |instance: Instance| {
+            positions = &positions[Index::count_below(positions, instance.start)..];
+            Kept { anchor: positions[earlier], instance }
         };
-        broken.iter().filter_map(diagnose).collect()
+        let kept: Vec<Kept> = self.instances(&rule.pattern).into_iter().map(anchored).collect();
+        let mut anchors = kept.iter().map(|kept| kept.anchor).peekable();
+        let premises = self.instances(&rule.premise()).into_iter().map(|premise| premise.start);
+        let broken = premises.filter(|start| anchors.next_if_eq(start).is_none()).collect();
+        Instances { kept, broken }
+    }
+
+    /// Must be called before `rule` is aligned.
+    pub fn take_up(&mut self, rule: &BoundRule) {
+        self.projection.reset(&rule.pattern);
     }
 
     /// Lays `rule` on the trace with its first marked step, or its first step, at `anchor`.
-    pub fn align(&mut self, rule: &BoundRule, anchor: u32) -> Alignment {
-        self.projection.reset(&rule.pattern);
+    pub fn align(&self, rule: &BoundRule, anchor: u32) -> Alignment {
         Alignment::new(self.merged, &self.projection, rule, anchor)
-    }
-}
-
-/// A position of the merged, in one of the log's traces that its merged trace stands for.
-#[derive(Clone, Copy)]
-pub(crate) struct TraceCopy {
-    pub trace: usize,
-    /// What to add to a position of the merged, wrapping, to get the log's.
-    shift: u32,
-}
-
-impl TraceCopy {
-    pub fn copies<'a>(log: &'a Log, merged: &'a MergedLog, position: u32) -> impl Iterator<Item = TraceCopy> + 'a {
-        let start = merged.bounds_at(position).start;
-        let copy = move |&trace: &u32| TraceCopy {
-            trace: trace as usize,
-            shift: (log.traces.range(trace as usize).start as u32).wrapping_sub(start),
-        };
-        merged.copies.get(merged.trace_at(position)).iter().map(copy)
-    }
-
-    pub fn in_log(self, position: u32) -> usize {
-        position.wrapping_add(self.shift) as usize
-    }
-
-    pub fn place(self, log: &Log, position: u32) -> Place {
-        log.place(self.trace, self.in_log(position))
     }
 }

@@ -2,7 +2,7 @@
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::path::PathBuf;
-use tracelore::view::{DateOrder, Order, Share, Support};
+use tracelore::view::{Condition, DateOrder, Order, Share, Support};
 use tracelore::{ChartFormat, Listing, Query, Rule, Target, Theme, Wanted};
 
 /// Finds the rules that a log follows, and where it breaks them.
@@ -10,7 +10,7 @@ use tracelore::{ChartFormat, Listing, Query, Rule, Target, Theme, Wanted};
 #[command(
     name = "tracelore",
     version,
-    after_help = "Exit status: 0 for success, 1 when `check` finds faults, 2 for bad input."
+    after_help = "Exit status: 0 for success, 1 when `check` finds faults, 2 for bad input or a check that left part of the log out."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -108,7 +108,7 @@ pub enum Command {
         mining: Mining,
         #[command(flatten)]
         rules: RuleOptions,
-        /// Include the log's own lines around violations
+        /// Include the log's own lines around violations, its trace keys and its rare events
         #[arg(long)]
         raw_lines: bool,
     },
@@ -157,9 +157,21 @@ pub struct Reading {
     /// The format, if it is detected wrongly
     #[arg(long, value_name = "NAME")]
     pub format: Option<String>,
-    /// What gathers records into traces; for strace and ltrace also `resource`
+    /// What gathers records into traces; join several fields with +; for strace and ltrace also `resource`
     #[arg(long, value_name = "FIELD|REGEX|file")]
     pub trace_by: Option<String>,
+    /// A record that matches begins a new trace, within its key if there is one
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    pub trace_start: Option<String>,
+    /// Keep the traces that have an event with this value; with !=, those that have none
+    #[arg(long = "where", value_name = "FIELD=VALUE")]
+    pub conditions: Vec<Condition>,
+    /// Keep the traces that begin at this time or later
+    #[arg(long, value_name = "TIME")]
+    pub since: Option<String>,
+    /// Keep the traces that begin at this time or earlier
+    #[arg(long, value_name = "TIME")]
+    pub until: Option<String>,
     /// What names the event; join several fields with +
     #[arg(long, value_name = "FIELD")]
     pub event: Option<String>,
@@ -185,6 +197,9 @@ pub struct Reading {
     /// Keep a web log's images, scripts and styles
     #[arg(long)]
     pub keep_assets: bool,
+    /// Leave addresses and credentials in the names of events
+    #[arg(long)]
+    pub keep_private: bool,
     /// Hide the kinds of event that match
     #[arg(long, value_name = "REGEX")]
     pub ignore: Vec<String>,

@@ -1,15 +1,14 @@
-//! The command's inputs and its output.
+//! The command's inputs.
 
 use crate::arguments::Reading;
-use std::io::{self, IsTerminal, Read, Write};
+use crate::output::notice;
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::Mutex;
-use tracelore::words::visible;
 use tracelore::{Error, ReadSettings, Result, RuleFile, Source, Workspace};
 
-fn about(path: &Path, error: impl std::fmt::Display) -> Error {
-    io::Error::other(format!("{}: {error}", path.display())).into()
+pub fn about(path: &Path, error: impl std::fmt::Display) -> Error {
+    Error::from(io::Error::other(error.to_string())).in_file(path.display().to_string())
 }
 
 /// A stream, kept in a nameless file so that it can be read again.
@@ -90,16 +89,18 @@ pub fn progress_bar(length: u64, template: &str) -> indicatif::ProgressBar {
     })
 }
 
-pub fn notice(text: &str) {
-    _ = writeln!(io::stderr(), "{}", visible(text));
-}
-
 impl Reading {
     fn settings(&self) -> Result<ReadSettings> {
         let pairs = |words: &[String]| words.chunks(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect();
         let given = ReadSettings {
             format: self.format.clone(),
             trace_by: self.trace_by.clone(),
+            trace_start: self.trace_start.clone(),
+            conditions: self.conditions.clone(),
+            since: self.since.clone(),
+            until: self.until.clone(),
+            keep_private: self.keep_private,
+            edition: None,
             event: self.event.clone(),
             caller: self.caller.clone(),
             callee: self.callee.clone(),
@@ -119,104 +120,27 @@ impl Reading {
         ))
     }
 
-    /// Reads the files, as the log behind `like` was read if that is given.
-    pub fn open_quietly(&self, paths: &[PathBuf], like: Option<&RuleFile>) -> Result<Workspace> {
+    pub fn open_quietly(&self, paths: &[PathBuf], like: Like) -> Result<Workspace> {
         let (sources, sizes): (Vec<_>, Vec<u64>) = sources(paths)?.into_iter().unzip();
         let bar = progress_bar(sizes.iter().sum(), "Reading {bar:30} {bytes}/{total_bytes}");
-        let progress = |bytes| bar.inc(bytes);
+        let (settings, progress) = (self.settings()?, |bytes| bar.inc(bytes));
         match like {
-            Some(rules) => Workspace::open_like(rules, &sources, &self.settings()?, &progress),
-            None => Workspace::open(&sources, &self.settings()?, &progress),
+            Like::Nothing => Workspace::open(&sources, &settings, &progress),
+            Like::Rules(rules) => Workspace::open_like(rules, &sources, &settings, &progress),
+            Like::Log(other) => other.open_beside(&sources, &settings, &progress),
         }
     }
 
     /// Also tells what was skipped or is doubtful.
-    pub fn open(&self, paths: &[PathBuf], like: Option<&RuleFile>) -> Result<Workspace> {
+    pub fn open(&self, paths: &[PathBuf], like: Like) -> Result<Workspace> {
         self.open_quietly(paths, like)
             .inspect(|workspace| workspace.summary().remarks().iter().for_each(|remark| notice(remark)))
     }
 }
 
-/// The file that `--out` is being written to under another name, for Ctrl-C to remove.
-static UNFINISHED: Mutex<Option<tempfile::TempPath>> = Mutex::new(None);
-
-pub fn remove_unfinished() {
-    _ = UNFINISHED.try_lock().map(|mut unfinished| unfinished.take());
-}
-
-pub struct Out {
-    writer: io::BufWriter<Box<dyn Write>>,
-    destination: Option<PathBuf>,
-}
-
-impl Out {
-    pub fn new(destination: Option<PathBuf>) -> Result<Self> {
-        let buffered = |writer: Box<dyn Write>| io::BufWriter::with_capacity(1 << 16, writer);
-        let Some(path) = destination else {
-            return Ok(Out { writer: buffered(Box::new(io::stdout().lock())), destination });
-        };
-        // A device or a pipe cannot be replaced.
-        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-            return Ok(Out {
-                writer: buffered(Box::new(std::fs::File::create(&path).map_err(|error| about(&path, error))?)),
-                destination: None,
-            });
-        }
-        let interrupt = || {
-            remove_unfinished();
-            std::process::exit(130);
-        };
-        ctrlc::set_handler(interrupt).map_err(io::Error::other)?;
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(
-            path.metadata().map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |old| old.permissions()),
-        );
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let (file, temporary) = builder.tempfile_in(folder).map_err(|error| about(&path, error.kind()))?.into_parts();
-        _ = UNFINISHED.lock().map(|mut unfinished| unfinished.replace(temporary));
-        Ok(Out { writer: buffered(Box::new(file)), destination: Some(path) })
-    }
-
-    pub fn bytes(&mut self, bytes: impl AsRef<[u8]>) -> Result<()> {
-        Ok(self.write_all(bytes.as_ref())?)
-    }
-
-    /// A line for a terminal, on which nothing from the log can steer it.
-    pub fn line(&mut self, text: impl AsRef<str>) -> Result<()> {
-        self.bytes(format!("{}\n", visible(text.as_ref())))
-    }
-
-    pub fn row(&mut self, cells: &[&str]) -> Result<()> {
-        self.bytes(cells.iter().map(|cell| visible(cell)).collect::<Vec<_>>().join("\t") + "\n")
-    }
-
-    /// Puts the file in place if the command succeeded, and removes it if not.
-    pub fn close(mut self, outcome: Result<()>) -> Result<()> {
-        let unfinished = UNFINISHED.lock().ok().and_then(|mut unfinished| unfinished.take());
-        outcome?;
-        self.flush()?;
-        drop(self.writer);
-        unfinished
-            .zip(self.destination)
-            .map_or(Ok(()), |(unfinished, path)| unfinished.persist(&path).map_err(|error| about(&path, error)))
-    }
-}
-
-/// A reader that has seen enough, as `head` does, is no error. The check's verdict still stands.
-fn unless_closed<T>(outcome: io::Result<T>) -> io::Result<T> {
-    if outcome.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-        std::process::exit(crate::STATUS.load(std::sync::atomic::Ordering::Relaxed).into());
-    }
-    outcome
-}
-
-impl Write for Out {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        unless_closed(self.writer.write(bytes))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        unless_closed(self.writer.flush())
-    }
+/// The log whose reading another is to follow.
+pub enum Like<'a> {
+    Nothing,
+    Rules(&'a RuleFile),
+    Log(&'a Workspace),
 }

@@ -3,16 +3,18 @@
 mod arguments;
 mod files;
 mod memory;
+mod output;
 mod text;
 
 use arguments::{Cli, Command, Input, Output, ReadOutput, Searching};
 use clap::Parser;
-use files::{Out, notice};
+use files::Like;
+use output::{Out, notice};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicU8, Ordering};
 use tracelore::view::{AuditedRule, Standing, Table};
-use tracelore::words::{count, inert_json, number, shorten};
-use tracelore::{Chart, Listing, Query, Result, RuleFile, Search, Wanted, Workspace};
+use tracelore::words::{count, number, shorten};
+use tracelore::{Chart, CheckVerdict, Claim, Query, Result, RuleFile, Search, Wanted, Workspace};
 
 /// The exit status so far, which holds even if the output's reader goes away.
 static STATUS: AtomicU8 = AtomicU8::new(0);
@@ -46,7 +48,8 @@ fn run(command: Command, out: &mut Out) -> Result<()> {
             list(out, &query, &search)
         }
         Command::Suspects { input, output } => {
-            let search = finished(&input.reading.open(&input.files, None)?, &Query::default(), None, |_| Ok(()))?;
+            let search =
+                finished(&input.reading.open(&input.files, Like::Nothing)?, &Query::default(), None, |_| Ok(()))?;
             match output {
                 Output::Text if search.suspects().is_empty() => {
                     out.line("No trace breaks a strong rule or has a rare event.")
@@ -66,7 +69,10 @@ fn run(command: Command, out: &mut Out) -> Result<()> {
             let chart = if files.is_empty() {
                 Chart::from(rule)
             } else {
-                reading.open(&files, None)?.inspect(&rule, path)?.chart
+                let claim = if path { Claim::Path } else { Claim::Typed };
+                let inspection = reading.open(&files, Like::Nothing)?.start_inspect(&rule, claim)?.finish()?;
+                inspection.warnings().iter().for_each(|warning| notice(warning));
+                inspection.chart
             };
             out.bytes(
                 Chart { title: title.unwrap_or_default(), note: note.unwrap_or_default(), ..chart }
@@ -75,7 +81,7 @@ fn run(command: Command, out: &mut Out) -> Result<()> {
         }
         Command::Report { input, mining, rules, raw_lines } => {
             let search = finished(
-                &input.reading.open(&input.files, None)?,
+                &input.reading.open(&input.files, Like::Nothing)?,
                 &rules.query(mining.query()),
                 mining.threads,
                 |_| Ok(()),
@@ -85,23 +91,19 @@ fn run(command: Command, out: &mut Out) -> Result<()> {
     }
 }
 
-fn json(out: &mut Out, value: &impl serde::Serialize) -> Result<()> {
-    out.bytes(inert_json(&(serde_json::to_string_pretty(value).map_err(std::io::Error::other)? + "\n")).as_bytes())
-}
-
 fn table(out: &mut Out, table: Table, output: Output) -> Result<()> {
     Ok(if output == Output::Csv { table.write_csv(out) } else { table.write_json(out) }?)
 }
 
 fn read(out: &mut Out, input: &Input, output: ReadOutput) -> Result<()> {
     let workspace = if output == ReadOutput::Text {
-        input.reading.open_quietly(&input.files, None)
+        input.reading.open_quietly(&input.files, Like::Nothing)
     } else {
-        input.reading.open(&input.files, None)
+        input.reading.open(&input.files, Like::Nothing)
     }?;
     match output {
         ReadOutput::Text => text::reading(out, &workspace),
-        ReadOutput::Json => json(out, workspace.summary()),
+        ReadOutput::Json => out.json(workspace.summary()),
         ReadOutput::Settings => out.bytes(workspace.summary().settings.to_file()),
         ReadOutput::Csv => table(out, workspace.kinds_table(), Output::Csv),
         ReadOutput::Events => workspace.events().try_for_each(|event| {
@@ -140,7 +142,8 @@ fn finished(
 }
 
 fn list(out: &mut Out, query: &Query, Searching { input, mining, output }: &Searching) -> Result<()> {
-    let (workspace, listing, mut rows) = (input.reading.open(&input.files, None)?, mining.listing(), Vec::new());
+    let (workspace, listing, mut rows) =
+        (input.reading.open(&input.files, Like::Nothing)?, mining.listing(), Vec::new());
     let search = finished(&workspace, query, mining.threads, |search| {
         if *output == Output::Tsv {
             rows.clear();
@@ -183,18 +186,20 @@ fn list(out: &mut Out, query: &Query, Searching { input, mining, output }: &Sear
 }
 
 fn check(out: &mut Out, rules: &RuleFile, input: &Input, output: Output) -> Result<()> {
-    let audit = input.reading.open(&input.files, Some(rules))?.check(rules)?;
-    STATUS.store(u8::from(audit.failed_traces > 0), Ordering::Relaxed);
-    for rule in audit.rules.iter().filter(|rule| rule.saved.support.is_none() && !rule.absent.is_empty()) {
-        notice(&format!(
-            "The log has no event “{}”, which is in the rule {}",
-            rule.absent[0],
-            shorten(&rule.saved.rule.to_string(), 120)
-        ));
+    let audit = input.reading.open(&input.files, Like::Rules(rules))?.check(rules)?;
+    let status = match audit.verdict {
+        CheckVerdict::Failed => 1,
+        CheckVerdict::Incomplete => 2,
+        _ => 0,
+    };
+    STATUS.store(status, Ordering::Relaxed);
+    audit.warnings.iter().for_each(|warning| notice(warning));
+    if output != Output::Text && !matches!(audit.verdict, CheckVerdict::Passed | CheckVerdict::Failed) {
+        notice(&audit.conclusion);
     }
     match output {
         Output::Text => text::audit(out, &audit),
-        Output::Json => json(out, &audit),
+        Output::Json => out.json(&audit),
         Output::Csv => table(out, audit.table(), output),
         Output::Tsv => {
             let texts: Vec<String> =
@@ -217,13 +222,10 @@ fn compare(out: &mut Out, input: &Input, output: Output) -> Result<()> {
     let [first, second] = &input.files[..] else {
         return Err(std::io::Error::other("compare takes exactly two files or folders.").into());
     };
-    let rules_of = |workspace: &Workspace| {
-        finished(workspace, &Query::default(), None, |_| Ok(()))?.rule_file(&Listing::default())
-    };
-    let one = input.reading.open(std::slice::from_ref(first), None)?;
-    let ones = rules_of(&one)?;
-    let other = input.reading.open(std::slice::from_ref(second), Some(&ones))?;
-    let sides = [(first, second, other.check(&ones)?), (second, first, one.check(&rules_of(&other)?)?)];
+    let one = input.reading.open(std::slice::from_ref(first), Like::Nothing)?;
+    let other = input.reading.open(std::slice::from_ref(second), Like::Log(&one))?;
+    let [onwards, back] = one.start_compare(&other).finish()?;
+    let sides = [(first, second, onwards), (second, first, back)];
     let changed =
         || sides.iter().flat_map(|(source, _, audit)| audit.changed().map(|rule| (source.display().to_string(), rule)));
     let counts = |rule: &AuditedRule| {
@@ -231,8 +233,7 @@ fn compare(out: &mut Out, input: &Input, output: Output) -> Result<()> {
             .map(|count| count.to_string())
     };
     match output {
-        Output::Json => json(
-            out,
+        Output::Json => out.json(
             &changed().map(|(source, rule)| serde_json::json!({ "holdsIn": source, "rule": rule })).collect::<Vec<_>>(),
         ),
         Output::Tsv => changed().try_for_each(|(source, rule)| {

@@ -23,7 +23,7 @@ fn refuse() -> ! {
     // Cleaning up may allocate, and fail again.
     if !IS_REFUSING.swap(true, Ordering::Relaxed) {
         _ = std::io::stderr().write_all(MESSAGE.as_bytes());
-        crate::files::remove_unfinished();
+        crate::output::remove_unfinished();
     }
     std::process::exit(2)
 }

@@ -1,6 +1,6 @@
 //! Results for people.
 
-use crate::files::Out;
+use crate::output::Out;
 use tracelore::view::{AuditedRule, Fate, SavedRule, Standing, Suspect};
 use tracelore::words::{count, number, percent, shorten};
 use tracelore::{Audit, CaseSet, Listing, Result, Search, Workspace};
@@ -77,6 +77,9 @@ pub fn overview(out: &mut Out, workspace: &Workspace, search: &Search, listing: 
         out.line("")?;
         out.line(format!("{:>2}. {}", row.id + 1, shorten(&saved.rule.to_string(), 1500)))?;
         out.line(format!("    {}.", inspection.chart.counts()))?;
+        if !inspection.chart.scenario.is_straight() {
+            out.line("    Some of these steps overlap in time, and have no order. Its chart shows which.")?;
+        }
         for (group, fault) in inspection.faults.iter().enumerate().take(3) {
             let places: Vec<String> = inspection
                 .cases(CaseSet::Group(group), 0)
@@ -137,17 +140,16 @@ pub fn then_and_now(rule: &AuditedRule) -> String {
 }
 
 pub fn audit(out: &mut Out, audit: &Audit) -> Result<()> {
-    let failing: Vec<_> = audit.findings.iter().filter(|finding| finding.fails).collect();
-    for finding in failing.iter().take(MOST_FINDINGS) {
+    for finding in audit.findings.gravest_first(0).take(MOST_FINDINGS.min(audit.failing)) {
         let edge = if finding.at_edge { " (the file may just start or end here)" } else { "" };
         out.line(format!("{}:{}: {}: {}{edge}", finding.file, finding.line, finding.trace_name, finding.what))?;
         audit
-            .rule_of(finding)
+            .rule_of(&finding)
             .into_iter()
             .try_for_each(|rule| out.line(format!("    breaks {}", shorten(&rule.to_string(), 200))))?;
     }
-    if failing.len() > MOST_FINDINGS {
-        out.line(format!("… and {} more; --output tsv lists all.", number(failing.len() - MOST_FINDINGS)))?;
+    if audit.failing > MOST_FINDINGS {
+        out.line(format!("… and {} more; --output tsv lists all.", number(audit.failing - MOST_FINDINGS)))?;
     }
     for rule in audit
         .rules
@@ -160,14 +162,5 @@ pub fn audit(out: &mut Out, audit: &Audit) -> Result<()> {
     {
         out.line(format!("note: {}: {}", shorten(&rule.saved.rule.to_string(), 200), then_and_now(rule)))?;
     }
-    let checked = format!("{} against {}", count(audit.traces, "trace"), count(audit.rules.len(), "rule"));
-    out.line(match audit.failed_traces {
-        0 if audit.rules.is_empty() => {
-            "The file has no rules, so only the kinds of event were checked. All are known.".to_owned()
-        }
-        0 => format!("Passed: checked {checked}."),
-        failed => {
-            format!("Failed: {} in {}. Checked {checked}.", count(failing.len(), "fault"), count(failed, "trace"))
-        }
-    })
+    out.line(&audit.conclusion)
 }

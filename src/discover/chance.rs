@@ -3,6 +3,7 @@
 use super::grow::sample;
 use crate::log::{Kind, MergedLog};
 use crate::pattern::Instance;
+use crate::thresholds::{CHANCE_MARGIN_BITS, TELLING};
 use std::f64::consts::LN_2;
 
 /// Each distinct kind of a pattern, with how often the pattern has it.
@@ -56,6 +57,6 @@ pub fn beats_chance(
         if broken > 0.0 { broken * (libm::log(broken / total) - libm::log1p(-libm::exp(log_chance))) } else { 0.0 };
     let bits = (held * (libm::log(held / total) - log_chance) + for_broken) / LN_2;
     // With enough instances, holding in 99% of cases "beats" a chance of 98%, and tells nobody anything.
-    let is_telling = libm::exp(log_chance) < 0.85 * held / total;
-    is_telling && bits >= pattern.len() as f64 * libm::log2(merged.corpus.kinds() as f64) + 8.0
+    let is_telling = libm::exp(log_chance) < TELLING * held / total;
+    is_telling && bits >= pattern.len() as f64 * libm::log2(merged.corpus.kinds() as f64) + CHANCE_MARGIN_BITS
 }

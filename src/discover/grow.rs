@@ -3,15 +3,9 @@
 use super::occurrences::{Move, Occurrence, Occurrences};
 use crate::log::{Kind, MergedLog};
 use crate::pattern::Instance;
+use crate::thresholds::{GROWTH_SAMPLE, GROWTH_TIERS, HORIZON, OWN_KIND, PROBES, STRONG_INSTANCES};
 use crate::work::Meter;
 use foldhash::HashMap;
-
-/// A pattern is kept each time growth is about to fall below one of these shares of the premise, in hundredths.
-const TIERS: [u64; 4] = [100, 99, 95, 80];
-const SAMPLE: u64 = 400;
-/// Moves are drawn from this many instances, and this many events to each side of them.
-const PROBES: usize = 6;
-const HORIZON: usize = 96;
 
 /// Evenly through the weight, with a jitter so that no period in the log lines up with it.
 pub fn sample(merged: &MergedLog, instances: &[Instance], most: u64) -> Vec<(Instance, u32)> {
@@ -59,7 +53,7 @@ impl<'a> Grower<'a> {
     }
 
     pub fn start(&mut self, premise: &[Kind], instances: &[Instance], support: u32) {
-        self.found.load(premise, sample(self.found.merged, instances, SAMPLE).into_iter());
+        self.found.load(premise, sample(self.found.merged, instances, GROWTH_SAMPLE).into_iter());
         self.found.work += 4 * instances.len();
         (self.premise, self.support, self.whole) = (premise.to_vec(), support, self.found.weight());
     }
@@ -98,11 +92,11 @@ impl<'a> Grower<'a> {
     }
 
     fn floor(&self) -> u32 {
-        (u64::from(self.whole) * TIERS[3]).div_ceil(100) as u32
+        (u64::from(self.whole) * GROWTH_TIERS[3]).div_ceil(100) as u32
     }
 
     fn tier(&self, weight: u32) -> usize {
-        TIERS.iter().take_while(|&&tier| u64::from(weight) * 100 < tier * u64::from(self.whole)).count()
+        GROWTH_TIERS.iter().take_while(|&&tier| u64::from(weight) * 100 < tier * u64::from(self.whole)).count()
     }
 
     async fn lengthen(&mut self, grown: &mut Vec<Vec<Kind>>, meter: &Meter) {
@@ -173,7 +167,7 @@ impl<'a> Grower<'a> {
     }
 
     fn is_tied(&self, option: &Rated) -> bool {
-        self.coverage(option) >= 0.45
+        self.coverage(option) >= OWN_KIND
     }
 
     /// Repeating the premise, or using events twice over, would only unroll a loop.
@@ -192,7 +186,7 @@ impl<'a> Grower<'a> {
                 / (count(option.step.kind()) + count(self.premise[0]) * own.kinds().len().min(3) as f64)
         };
         let looked_at = list.iter().step_by(list.len() / 16 + 1);
-        looked_at.clone().map(chance).sum::<f64>() / looked_at.len() as f64 <= 0.55 && self.support >= 10
+        looked_at.clone().map(chance).sum::<f64>() / looked_at.len() as f64 <= 0.55 && self.support >= STRONG_INSTANCES
     }
 
     /// The moves that keep `floor`. With `hasty`, one that is tied and loses nothing ends the search.
@@ -254,7 +248,7 @@ impl<'a> Grower<'a> {
         let alike = self.by_count[alike..]
             .iter()
             .take_while(|&&kind| merged.count(kind) * 10 >= self.support * 9)
-            .take(if self.support >= 10 { 6 } else { 0 });
+            .take(if self.support >= STRONG_INSTANCES { 6 } else { 0 });
         let far = alike
             .flat_map(|&kind| [(0, (kind, Some(true)), 0), (0, (kind, Some(false)), 0)])
             .filter(|far| !sighted.iter().any(|near| near.1 == far.1));

@@ -10,31 +10,22 @@ mod occurrences;
 mod pick;
 mod suspects;
 
-pub(crate) use guards::{NEAR_CERTAIN, guards};
+pub(crate) use guards::guards;
 pub(crate) use suspects::{Reason, Suspicion};
 
-use crate::check::Checker;
+use crate::check::{Checker, Standing};
 use crate::log::{Kind, Log, MergedLog};
-use crate::macros::{apply, shared_type};
-use crate::pattern::{BoundRule, Share, embedding};
+use crate::pattern::{BoundRule, embedding};
+use crate::thresholds::{
+    EXPLAINED, FIRST_LOOK, LEAST_CONFIDENCE, MOST_PREMISES, STRONG_INSTANCES, SURE_PREMISE, THOROUGH, TOUCHED,
+    WORK_PER_EVENT,
+};
 use crate::work::Meter;
 use foldhash::HashSet;
 use grow::{Effort, Grower};
 use occurrences::Occurrences;
 use std::cell::RefCell;
 use std::cmp::Reverse;
-
-/// How far a rule of the overview can be trusted.
-#[apply(shared_type)]
-#[derive(Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
-    /// It clearly beats chance, over ten instances or more.
-    Strong,
-    /// It beats chance, but has few instances.
-    Few,
-    /// Shuffled traces could give it too.
-    Chance,
-}
 
 /// A generator, and its support.
 #[derive(Debug, Clone)]
@@ -73,7 +64,7 @@ pub(crate) struct Pick {
     pub similar: Vec<GrownRule>,
 }
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(crate) struct Overview {
     pub picks: Vec<Pick>,
     pub suspects: Vec<Suspicion>,
@@ -83,18 +74,6 @@ pub(crate) struct Overview {
     pub untried: usize,
 }
 
-/// Whether a kind is in under one trace in a thousand.
-pub(crate) fn is_rare(traces_with_it: u32, traces: usize) -> bool {
-    u64::from(traces_with_it) * 1000 < traces as u64
-}
-
-const LEAST_CONFIDENCE: Share = Share::per_mille(800);
-const MOST_PREMISES: usize = 24;
-/// Work after which the first picks are shown, and after which only kinds that no rule accounts for are still tried.
-const FIRST_LOOK: u64 = 100_000_000;
-const THOROUGH: u64 = 250_000_000;
-/// All growth ends after twice that and this much for each event, which keeps the overview linear in the log.
-const WORK_PER_EVENT: u64 = 250;
 /// In a long, noisy chain every step has hundreds of moves to rate, and one premise could take all the work.
 const FULL_EFFORT: Effort = Effort { restarts: 6, work: THOROUGH / 4 };
 const SMALL_EFFORT: Effort = Effort { restarts: 1, work: THOROUGH / 32 };
@@ -120,8 +99,8 @@ impl Finder<'_> {
         let support = self.checker.weigh(&instances);
         self.meter.spend(std::mem::take(&mut self.checker.matcher.work)).await;
         let is_generator = premise.len() == 1
-            || (support >= 10
-                && premise.iter().all(|&kind| !Share::per_mille(900).reached(support, self.merged.count(kind))));
+            || (support >= STRONG_INSTANCES
+                && premise.iter().all(|&kind| !EXPLAINED.reached(support, self.merged.count(kind))));
         if support < 2 || !is_generator {
             return;
         }
@@ -160,15 +139,14 @@ impl Finder<'_> {
         let premises = self.premises(&pattern, support, origin);
         let lead = self.checker.instances(&premises[0].kinds);
         let standing = match chance::beats_chance(merged, &pattern, support, &premises[0].kinds, &lead) {
-            true if support >= 10 => Standing::Strong,
+            true if support >= STRONG_INSTANCES => Standing::Strong,
             true => Standing::Few,
             false => Standing::Chance,
         };
         for (kind, times) in chance::uses(&pattern) {
-            self.explained[kind as usize] |=
-                Share::per_mille(900).reached(support.saturating_mul(times), merged.count(kind));
-            self.touched[kind as usize] |= standing == Standing::Strong
-                && Share::per_mille(750).reached(support.saturating_mul(times), merged.count(kind));
+            self.explained[kind as usize] |= EXPLAINED.reached(support.saturating_mul(times), merged.count(kind));
+            self.touched[kind as usize] |=
+                standing == Standing::Strong && TOUCHED.reached(support.saturating_mul(times), merged.count(kind));
         }
         self.meter.spend(20_000 + 8 * lead.len() + 40 * pattern.len()).await;
         self.grown.push(GrownRule { pattern, support, premises, standing });
@@ -183,7 +161,7 @@ impl Finder<'_> {
         let mut premises: Vec<Premise> =
             singles.map(|&kind| Premise { kinds: vec![kind], support: self.merged.count(kind) }).collect();
         premises.sort_by_key(|premise| {
-            let is_sure = Share::per_mille(950).reached(support, premise.support);
+            let is_sure = SURE_PREMISE.reached(support, premise.support);
             let faults = if is_sure { premise.support - support } else { 0 };
             (Some(premise.kinds[0]) != self.focus, Reverse(faults), premise.kinds[0] != pattern[0], !is_sure)
         });
@@ -204,7 +182,7 @@ pub(crate) async fn overview(
     shown: &RefCell<Overview>,
     meter: &Meter,
 ) {
-    let mut by_count: Vec<Kind> = (0..log.names.len() as Kind).filter(|&kind| merged.count(kind) >= 2).collect();
+    let mut by_count: Vec<Kind> = (0..log.kinds.len() as Kind).filter(|&kind| merged.count(kind) >= 2).collect();
     by_count.sort_by_key(|&kind| Reverse(merged.count(kind)));
     let mut finder = Finder {
         merged,
@@ -213,8 +191,8 @@ pub(crate) async fn overview(
         grower: Grower::new(merged, &by_count),
         exact: Occurrences::new(merged),
         seen: HashSet::default(),
-        explained: vec![false; log.names.len()],
-        touched: vec![false; log.names.len()],
+        explained: vec![false; log.kinds.len()],
+        touched: vec![false; log.kinds.len()],
         grown: vec![],
         meter,
     };

@@ -4,18 +4,14 @@ use super::chance::uses;
 use super::{GrownRule, Pick, Standing};
 use crate::check::Checker;
 use crate::log::{Index, Kind};
-use crate::pattern::{Share, is_subsequence};
+use crate::pattern::is_subsequence;
+use crate::thresholds::{
+    EXTENSION_SUPPORT, LEAST_NOVELTY, MOST_HINTS, MOST_SIMILAR, MOST_STRONG, MOST_TIGHT, OWN_KIND, TIGHT,
+};
 use crate::work::Meter;
 use foldhash::HashSet;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-
-const MOST_STRONG: usize = 30;
-const MOST_TIGHT: usize = 6;
-const MOST_HINTS: usize = 6;
-const MOST_SIMILAR: usize = 8;
-/// A rule this sure is worth showing for its violations alone.
-pub const TIGHT: Share = Share::per_mille(970);
 
 struct Picker<'a> {
     checker: Checker<'a>,
@@ -71,7 +67,7 @@ impl Picker<'_> {
             long.standing == short.standing
                 && long.pattern.len() > short.pattern.len()
                 && long.premises[0].kinds.len() <= short.premises[0].kinds.len()
-                && Share::per_mille(800).reached(long.support, short.support)
+                && EXTENSION_SUPPORT.reached(long.support, short.support)
                 && is_subsequence(&short.pattern, &long.pattern)
                 && !long.is_unrolled(self.checker.merged)
                 && uses(&long.pattern).into_iter().all(|used| own.contains(&used.0) || self.share(long, used) >= 0.5)
@@ -149,12 +145,12 @@ impl Picker<'_> {
         });
         let (mut exposed, goal) = (HashSet::default(), self.picks.len() + MOST_TIGHT);
         for nth in tight.into_iter().take(100) {
-            let broken = self.checker.evidence(&candidates[nth].rule(0)).broken;
+            let broken = self.checker.instances_of(&candidates[nth].rule(0)).broken;
             self.meter.spend(std::mem::take(&mut self.checker.matcher.work)).await;
-            let traces: Vec<usize> = broken.iter().map(|premise| self.checker.merged.trace_at(premise.start)).collect();
+            let traces: Vec<usize> = broken.iter().map(|&anchor| self.checker.merged.trace_at(anchor)).collect();
             let is_own = uses(&candidates[nth].pattern)
                 .into_iter()
-                .filter(|&used| self.share(&candidates[nth], used) >= 0.45)
+                .filter(|&used| self.share(&candidates[nth], used) >= OWN_KIND)
                 .count()
                 >= 2;
             if self.is_picked(nth) {
@@ -174,7 +170,7 @@ impl Picker<'_> {
 pub async fn pick(checker: Checker<'_>, candidates: &[GrownRule], focused: bool, meter: &Meter) -> Vec<Pick> {
     let covered = vec![false; checker.merged.corpus.traces.events.len()];
     let mut picker = Picker { checker, candidates, covered, picks: vec![], meter };
-    let least_novelty = if focused { 1e-6 } else { 0.5 };
+    let least_novelty = if focused { 1e-6 } else { LEAST_NOVELTY };
     picker.pick(Standing::Strong, MOST_STRONG, least_novelty).await;
     picker.pick_tight().await;
     picker.pick(Standing::Few, MOST_HINTS, least_novelty).await;

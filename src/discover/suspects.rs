@@ -1,26 +1,41 @@
 //! The oddest traces: those that break the surest and most telling rules, or have events that almost no other has.
 
-use super::pick::TIGHT;
-use super::{GrownRule, Pick, Premise, Standing, is_rare};
-use crate::check::Checker;
-use crate::log::{Kind, Log};
+use super::{GrownRule, Pick, Premise};
+use crate::check::{Checker, Fault, Standing, is_rare};
+use crate::log::{Kind, Log, TraceCopy};
+use crate::thresholds::{MOST_SUSPECTS, TIGHT};
 use crate::work::Meter;
 use foldhash::HashMap;
 use std::collections::BTreeMap;
 
-pub const MOST_SUSPECTS: usize = 100;
-
+/// Positions are the merged log's.
 #[derive(Clone, Copy)]
 pub(crate) enum Reason {
-    /// A pick, and which of its premises.
-    Breaks(usize, usize),
-    Has(Kind),
+    /// A pick, and which of its premises. The fault is found only for the traces that are listed.
+    Breaks {
+        pick: usize,
+        premise: usize,
+        anchor: u32,
+        fault: Option<Fault>,
+    },
+    Has {
+        kind: Kind,
+        position: u32,
+    },
+}
+
+impl Reason {
+    pub fn position(&self) -> u32 {
+        match *self {
+            Reason::Breaks { anchor, fault, .. } => fault.map_or(anchor, |fault| fault.position()),
+            Reason::Has { position, .. } => position,
+        }
+    }
 }
 
 #[derive(Clone)]
 pub(crate) struct Suspicion {
-    /// The log's trace.
-    pub trace: usize,
+    pub copy: TraceCopy,
     pub score: f64,
     /// The gravest first.
     pub reasons: Vec<Reason>,
@@ -48,44 +63,47 @@ pub async fn rank(log: &Log, mut checker: Checker<'_>, picks: &[Pick], meter: &M
             .take(3)
         {
             let surprise = -libm::log2(f64::from(premise.support - rule.support) / f64::from(premise.support));
-            for broken in checker.evidence(&rule.rule(which)).broken {
-                gravest
-                    .entry(merged.trace_at(broken.start))
-                    .or_insert((score * surprise * surprise, Reason::Breaks(nth, which)));
+            for anchor in checker.instances_of(&rule.rule(which)).broken {
+                let reason = Reason::Breaks { pick: nth, premise: which, anchor, fault: None };
+                gravest.entry(merged.trace_at(anchor)).or_insert((score * surprise * surprise, reason));
             }
             meter.spend(std::mem::take(&mut checker.matcher.work)).await;
         }
         gravest.into_iter().for_each(|(trace, charge)| charges.entry(trace).or_default().push(charge));
     }
-    let rare: Vec<Kind> = (0..log.names.len() as Kind)
+    let rare: Vec<Kind> = (0..log.kinds.len() as Kind)
         .filter(|&kind| is_rare(log.tallies[kind as usize].traces, log.traces.len()))
         .collect();
     // Where rare kinds are everywhere, as with the pages of a web site, they single out nothing.
     if rare.iter().map(|&kind| log.tallies[kind as usize].traces as usize).sum::<usize>() * 20 < log.traces.len() {
         for kind in rare {
-            let mut traces: Vec<usize> = merged.index.positions(kind).iter().map(|&at| merged.trace_at(at)).collect();
-            traces.dedup();
+            let mut positions = merged.index.positions(kind).to_vec();
+            positions.dedup_by_key(|at| merged.trace_at(*at));
             let surprise = libm::log2(log.traces.len() as f64 / f64::from(log.tallies[kind as usize].traces));
-            traces.into_iter().for_each(|trace| {
-                charges.entry(trace).or_default().push((10.0 * surprise * surprise, Reason::Has(kind)))
-            });
+            for position in positions {
+                let charge = (10.0 * surprise * surprise, Reason::Has { kind, position });
+                charges.entry(merged.trace_at(position)).or_default().push(charge);
+            }
         }
     }
 
     let mut suspects = Vec::new();
-    for (distinct, mut charges) in charges {
+    for mut charges in charges.into_values() {
         charges.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let (score, reasons) = (
-            charges.iter().map(|charge| charge.0).sum(),
-            charges.iter().map(|charge| charge.1).take(3).collect::<Vec<_>>(),
-        );
-        suspects.extend(merged.copies.get(distinct).iter().take(MOST_SUSPECTS).map(|&trace| Suspicion {
-            trace: trace as usize,
-            score,
-            reasons: reasons.clone(),
-        }));
+        let score = charges.iter().map(|charge| charge.0).sum();
+        let reasons: Vec<Reason> = charges.iter().map(|charge| charge.1).take(3).collect();
+        let copies = merged.copies_at(log, reasons[0].position()).take(MOST_SUSPECTS);
+        suspects.extend(copies.map(|copy| Suspicion { copy, score, reasons: reasons.clone() }));
     }
-    suspects.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.trace.cmp(&b.trace)));
+    suspects.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.copy.trace().cmp(&b.copy.trace())));
     suspects.truncate(MOST_SUSPECTS);
+    for reason in suspects.iter_mut().flat_map(|suspect| &mut suspect.reasons) {
+        if let Reason::Breaks { pick, premise, anchor, fault } = reason {
+            let rule = picks[*pick].rule.rule(*premise);
+            checker.take_up(&rule);
+            *fault = checker.align(&rule, *anchor).fault;
+            meter.spend(60 * rule.pattern.len()).await;
+        }
+    }
     suspects
 }

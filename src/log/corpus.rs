@@ -1,4 +1,4 @@
-use super::{Index, Kind, Log, NONE, Sequences, Tally};
+use super::{Index, Kind, Log, NONE, Position, Sequences, Tally};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use std::cmp::Reverse;
@@ -154,7 +154,7 @@ pub(crate) struct MergedLog {
 
 impl MergedLog {
     pub fn new(log: &Log) -> Self {
-        let (corpus, merged_into) = Corpus::merge(log, (0..log.names.len() as Kind).collect(), Counting::Instances);
+        let (corpus, merged_into) = Corpus::merge(log, (0..log.kinds.len() as Kind).collect(), Counting::Instances);
         let mut traces: Vec<u32> = (0..log.traces.len() as u32).collect();
         traces.sort_by_key(|&trace| merged_into[trace as usize]);
         let ends =
@@ -185,5 +185,33 @@ impl MergedLog {
 
     pub fn count(&self, kind: Kind) -> u32 {
         self.corpus.supports.get(kind as usize).copied().unwrap_or(0)
+    }
+
+    /// The log's traces that the merged trace around `position` stands for.
+    pub fn copies_at<'a>(&'a self, log: &'a Log, position: u32) -> impl Iterator<Item = TraceCopy> + 'a {
+        let start = self.bounds_at(position).start;
+        let copy = move |&trace: &u32| TraceCopy {
+            trace,
+            shift: (log.traces.range(trace as usize).start as u32).wrapping_sub(start),
+        };
+        self.copies.get(self.trace_at(position)).iter().map(copy)
+    }
+}
+
+/// One of the log's traces that a merged trace stands for. It turns merged positions, which are plain numbers, into the
+/// log's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct TraceCopy {
+    trace: u32,
+    shift: u32,
+}
+
+impl TraceCopy {
+    pub fn trace(self) -> usize {
+        self.trace as usize
+    }
+
+    pub fn position(self, merged: u32) -> Position {
+        Position(merged.wrapping_add(self.shift) as usize)
     }
 }

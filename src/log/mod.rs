@@ -1,19 +1,33 @@
-//! A log in memory: kinds, traces as flat arrays, and where each event came from.
+//! A log in memory: the table of its events, its slicings into traces, and the merged corpus that the miners see.
 
+mod column;
 mod corpus;
+mod fields;
 mod index;
 mod kind_set;
+mod kinds;
 mod name;
 mod names;
 mod place;
+mod rating;
+mod slicing;
+mod table;
+mod times;
 
-pub(crate) use corpus::{Corpus, Counting, MergedLog};
+pub(crate) use column::Column;
+pub(crate) use corpus::{Corpus, Counting, MergedLog, TraceCopy};
+pub(crate) use fields::{Field, Fields, Origin, Value};
 pub(crate) use index::Index;
 pub(crate) use kind_set::KindSet;
+pub(crate) use kinds::Kinds;
 pub use name::EventName;
-pub(crate) use name::{json_string, quote};
+pub(crate) use name::{is_file_or_host, json_string, quote};
 pub(crate) use names::Names;
-pub(crate) use place::{Blocks, Place, Places};
+pub(crate) use place::{Place, Places};
+pub(crate) use rating::Rating;
+pub(crate) use slicing::{Groups, Position, Slicing};
+pub(crate) use table::{EventTable, Outcome, Row, busy_until};
+pub(crate) use times::{Calendar, DAY, SECOND, Times};
 
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -36,6 +50,11 @@ pub(crate) fn unpack<const N: usize>(packed: &[u32]) -> [Vec<u32>; N] {
     std::array::from_fn(|nth| rest.split_off(..lengths[nth] as usize).unwrap_or_default().to_vec())
 }
 
+#[inline]
+pub(crate) fn range(ends: &[u32], index: usize) -> Range<usize> {
+    index.checked_sub(1).map_or(0, |before| ends[before] as usize)..ends[index] as usize
+}
+
 /// Lists of kinds, end to end: traces, or patterns.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Sequences {
@@ -50,7 +69,7 @@ impl Sequences {
     }
 
     pub fn range(&self, index: usize) -> Range<usize> {
-        index.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[index] as usize
+        range(&self.ends, index)
     }
 
     pub fn get(&self, index: usize) -> &[Kind] {
@@ -88,37 +107,21 @@ pub(crate) struct Tally {
     pub traces: u32,
 }
 
-#[derive(Default)]
+/// Traces of kinds, which is all that the miners need.
 pub(crate) struct Log {
-    /// Each kind's text, as [`EventName`] writes it.
-    pub names: Names,
+    /// Each of them is in some trace.
+    pub kinds: Kinds,
     pub tallies: Vec<Tally>,
     /// In the order in which they begin in the files. None is empty.
     pub traces: Sequences,
-    /// The key of each trace; empty where the format has no keys.
-    pub trace_keys: Names,
-    /// For each trace, its key's number.
-    pub key_of_trace: Vec<u32>,
-    pub places: Places,
-    /// For each kind, the group of kinds that it mostly runs beside, or [`NONE`]. Empty where nothing is concurrent.
-    pub parallel: Vec<u32>,
-    /// Whether events are statements or activities rather than calls.
-    pub actions: bool,
 }
 
 impl Log {
+    pub fn new(kinds: Kinds, traces: Sequences) -> Self {
+        Log { tallies: traces.tally(kinds.len()), kinds, traces }
+    }
+
     pub fn name(&self, kind: Kind) -> &str {
-        self.names.text(kind)
-    }
-
-    pub fn trace_name(&self, trace: usize) -> String {
-        match self.key_of_trace.get(trace) {
-            Some(&key) => self.trace_keys.text(key).to_owned(),
-            None => format!("trace {}", trace + 1),
-        }
-    }
-
-    pub fn place(&self, trace: usize, position: usize) -> Place {
-        self.places.get(trace, position)
+        self.kinds.name(kind)
     }
 }

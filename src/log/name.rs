@@ -33,6 +33,22 @@ fn party<'a>(text: &'a str, end: &str) -> Option<(Cow<'a, str>, &'a str)> {
     }
 }
 
+/// Endings of files and hosts that no method is called.
+const FILE_ENDINGS: &str = "asp aspx bak bat bin bz2 c cc cfg cgi cjs com conf cpp crt cs css csv dat db dll doc docx edu \
+    env exe gif gov gz h hpp htm html ico ini io jar java jpeg jpg js json jsonl jsp jsx kt md mjs mp3 mp4 org parquet pdf \
+    pem php pid png properties py pyc rb rs sh so sock sqlite svg tar tgz tmp toml ts tsv tsx txt wasm webp xls xlsx xml \
+    xz yaml yml zst";
+/// Endings that are also methods, as in `Logger.log`. After a name in small letters they are a file's.
+const SHARED_ENDINGS: &str = "go log net sql zip";
+
+/// Whether `config.yaml` or `example.org` is meant, rather than a method of a class.
+pub(crate) fn is_file_or_host(label: &str) -> bool {
+    label.rsplit_once('.').is_some_and(|(name, ending)| {
+        let is_among = |endings: &str| endings.split(' ').any(|known| known.eq_ignore_ascii_case(ending));
+        is_among(FILE_ENDINGS) || (is_among(SHARED_ENDINGS) && !name.contains(char::is_uppercase))
+    })
+}
+
 impl<'a> EventName<'a> {
     /// Splits a name into its parts. A name of any other shape is all label.
     pub fn parse(name: &'a str) -> Self {
@@ -42,6 +58,25 @@ impl<'a> EventName<'a> {
             (!label.is_empty() && !label.starts_with(':')).then_some(EventName { caller, callee, label })
         });
         parts.unwrap_or(EventName { label: name, ..Self::default() })
+    }
+
+    /// With the class in `Class.method` or `Class::method` as the callee, where the event names no other.
+    pub(crate) fn with_class(self) -> Self {
+        let head = self.label.split('(').next().unwrap_or(self.label);
+        let is_name = |text: &str| {
+            text.starts_with(|c: char| c.is_alphabetic() || "_$~".contains(c))
+                && text.chars().all(|c| c.is_alphanumeric() || "_$.:<>~".contains(c))
+        };
+        match head.rsplit_once("::").or(head.rsplit_once('.').filter(|_| !is_file_or_host(self.label))) {
+            Some((class, method))
+                if is_name(class)
+                    && (is_name(method) || method == "<init>")
+                    && (self.callee.is_empty() || self.callee == class) =>
+            {
+                EventName { callee: class.into(), label: &self.label[head.len() - method.len()..], ..self }
+            }
+            _ => self,
+        }
     }
 }
 

@@ -1,3 +1,5 @@
+use super::{Column, Row};
+
 /// Where a record starts. Lines and bytes are counted through all files of the log, after decompression.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Place(u64);
@@ -18,57 +20,33 @@ impl Place {
     }
 }
 
-/// A growing list that never moves, since a doubling vector would need three times its size in wasm memory.
+/// Where the record of each event starts.
 #[derive(Default)]
-pub(crate) struct Blocks<T>(Vec<Vec<T>>);
-
-const BLOCK: usize = 1 << 16;
-
-impl<T: Copy> Blocks<T> {
-    #[inline]
-    pub fn push(&mut self, value: T) {
-        match self.0.last_mut() {
-            Some(block) if block.len() < BLOCK => block.push(value),
-            _ => {
-                let mut block = Vec::with_capacity(BLOCK);
-                block.push(value);
-                self.0.push(block);
-            }
-        }
-    }
-
-    pub fn len(&self) -> usize {
-        self.0.last().map_or(0, |last| (self.0.len() - 1) * BLOCK + last.len())
-    }
-
-    #[inline]
-    pub fn get(&self, index: usize) -> T {
-        self.0[index / BLOCK][index % BLOCK]
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = T> {
-        self.0.iter().flatten().copied()
-    }
-}
-
-pub(crate) enum Places {
-    /// Each trace is one record.
-    OfTraces(Vec<Place>),
-    /// Each event is a record. `record_of` maps a position in the log to its place in reading order.
-    OfEvents { places: Blocks<Place>, record_of: Vec<u32> },
-}
-
-impl Default for Places {
-    fn default() -> Self {
-        Places::OfTraces(Vec::new())
-    }
+pub(crate) struct Places {
+    lines: Column,
+    offsets: Column,
+    /// Where each record is a whole trace: one past its last row. Else empty, and each row has a record of its own.
+    pub record_ends: Vec<u32>,
 }
 
 impl Places {
-    pub fn get(&self, trace: usize, position: usize) -> Place {
-        match self {
-            Places::OfTraces(places) => places[trace],
-            Places::OfEvents { places, record_of } => places.get(record_of[position] as usize),
-        }
+    #[inline]
+    pub fn push(&mut self, place: Place) {
+        self.lines.push(place.line());
+        self.offsets.push(place.offset());
+    }
+
+    #[inline]
+    fn record(&self, row: Row) -> usize {
+        if self.record_ends.is_empty() { row.index() } else { self.record_ends.partition_point(|&end| end <= row.0) }
+    }
+
+    #[inline]
+    pub fn line(&self, row: Row) -> u64 {
+        self.lines.get(self.record(row))
+    }
+
+    pub fn get(&self, row: Row) -> Place {
+        Place::new(self.line(row), self.offsets.get(self.record(row)))
     }
 }

@@ -2,11 +2,10 @@
 
 use super::linked::{Census, LinkedCorpus, Stretch};
 use super::{Sink, Spec};
-use crate::error::{Result, fail};
+use crate::error::{Limit, Result, fail};
 use crate::limits;
 use crate::log::{Corpus, Kind, KindSet, NONE, Sequences};
 use crate::pattern::{Matcher, distinct};
-use crate::words::number;
 use crate::work::Meter;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
@@ -114,11 +113,7 @@ impl Lattice {
 
 fn check_size(positions: usize) -> Result<()> {
     if positions > limits::LATTICE_POSITIONS {
-        fail!(
-            "The lattice outgrew its limit of {} positions, as it does on logs with loops. Raise the support, or use the \
-             default search.",
-            number(limits::LATTICE_POSITIONS)
-        );
+        fail!(Limit::Lattice);
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ pub(crate) use paths::{FlowNode, PathFilter, Tree, flow};
 pub(crate) use rules::{Pairing, RulePair};
 pub(crate) use support::{Mined, choose_support, mine_within};
 
-use crate::error::{Result, fail};
+use crate::error::{Result, SettingError, fail};
 use crate::log::{Corpus, Counting, Kind, Log};
 use crate::macros::{apply, shared_type};
 use crate::pattern::Found;
@@ -65,12 +65,10 @@ impl Spec {
 
     pub fn validate(&self) -> Result<()> {
         match (self.target, self.paths.is_some()) {
-            (Target::Generators, true) => fail!("Paths come as frequent, closed or maximal; not as generators."),
-            (Target::Maximal, false) => fail!("Patterns come as frequent, closed or generators; not as maximal."),
+            (Target::Generators, true) => fail!(SettingError::GeneratorPaths),
+            (Target::Maximal, false) => fail!(SettingError::MaximalPatterns),
             (Target::Frequent | Target::Closed, false) if self.published => {
-                fail!(
-                    "The published lattice search finds generators only. Ask for generators, or use the default search."
-                )
+                fail!(SettingError::LatticeIsForGenerators)
             }
             _ => Ok(()),
         }

@@ -1,7 +1,8 @@
 //! Representative rules: pairing generators with closed patterns, then density and subsumption.
 
 use crate::log::{Kind, KindSet};
-use crate::pattern::{Found, Share, distinct, embedding, is_subsequence};
+use crate::pattern::{Found, distinct, embedding, is_subsequence};
+use crate::share::Share;
 use crate::work::Meter;
 use foldhash::HashMap;
 

@@ -1,19 +1,15 @@
-//! Patterns and rules: their text, their thresholds, and their instances in a log.
+//! Straight patterns in the kinds of one log, and their instances.
 
 mod found;
 mod matcher;
 mod projection;
-mod rule;
-mod threshold;
 
 pub(crate) use found::Found;
 pub(crate) use matcher::{Instance, Matcher};
 pub(crate) use projection::Projection;
-pub(crate) use rule::{Repeat, with_event_budget};
-pub use rule::{Rule, Step};
-pub use threshold::{Share, Support};
 
 use crate::log::Kind;
+use crate::scenario::{Rule, Step};
 
 pub(crate) fn is_subsequence(short: &[Kind], long: &[Kind]) -> bool {
     let mut rest = long.iter();

@@ -1,6 +1,6 @@
-//! What became of the lines that did not simply turn into events.
+//! What became of the lines that did not simply turn into events, and what else the reader should know.
 
-use super::files::{Files, RawLine};
+use crate::error::{Error, Reason};
 use crate::log::Place;
 use crate::macros::{apply, shared_type};
 
@@ -8,7 +8,7 @@ use crate::macros::{apply, shared_type};
 #[apply(shared_type)]
 #[derive(Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fate {
-    /// It could not be used.
+    /// It could not be used, or is in no trace.
     Skipped,
     /// It was read, with a flaw.
     Flawed,
@@ -18,63 +18,124 @@ pub enum Fate {
     Layout,
 }
 
+impl Reason {
+    pub(crate) fn fate(self) -> Fate {
+        use Reason::*;
+        match self {
+            NoKey | NoEvent | NoTraceId | NotARequest | TooFewValues | NotAnObject | BadJson | BrokenDocument
+            | CutOff | NoPair | BeforeFirstHeader | NoMatch | NotACall | OpenQuote | TooManyCells => Fate::Skipped,
+            NoTime | NotUtf8 | TooFewCells => Fate::Flawed,
+            Asset | HiddenKind | FilteredOut => Fate::Hidden,
+            Blank | Comment | Title | Header | Directive | Continues | Headless | NoSlice | ItemName | CallEnd
+            | CallRest | TracerRemark | TraceEnd | GroupEnd => Fate::Layout,
+        }
+    }
+}
+
+/// Something about a reading that could change its results.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Notice {
+    /// A file that was not read, since it is in another format than the rest.
+    OtherFormat {
+        file: String,
+        format: &'static str,
+        others: &'static str,
+    },
+    /// A file that was not read, since it cannot be.
+    Unusable {
+        file: String,
+        cause: Error,
+    },
+    Damaged {
+        file: String,
+        cause: String,
+    },
+    CutOff,
+    Itemsets,
+    SimultaneousGroups,
+    GuessedEvent {
+        field: String,
+    },
+    SettingsDoNotFit,
+    /// So many kinds became fewer when their addresses and credentials were masked.
+    MaskingMerged {
+        before: usize,
+        after: usize,
+    },
+    LonelyKey {
+        name: String,
+        traces: u32,
+        events: u32,
+    },
+    NoKey,
+    RivalKey {
+        chosen: String,
+        rival: String,
+    },
+    /// With a better key and the length of its traces, if there is one.
+    ShortTraces {
+        traces: usize,
+        events: usize,
+        better: Option<(String, u32)>,
+    },
+    EqualTimes {
+        ties: u64,
+        neighbours: u64,
+        is_newest_first: bool,
+    },
+    NearTwins(String, String),
+    /// With the first few.
+    NeverClosed {
+        count: usize,
+        first: Vec<String>,
+    },
+}
+
+pub(crate) const EXAMPLES: usize = 3;
+const EXAMPLE_BYTES: usize = 2000;
+
 /// Records that met the same fate for the same reason.
-#[apply(shared_type)]
-pub struct AccountEntry {
-    /// What became of them.
-    pub fate: Fate,
-    /// Why.
-    pub reason: String,
-    /// How many.
+#[derive(Clone)]
+pub(crate) struct Tally {
+    pub reason: Reason,
     pub count: u64,
-    /// The first few.
-    pub examples: Vec<RawLine>,
+    pub examples: Vec<(Place, String)>,
 }
 
-const EXAMPLES: usize = 3;
-
-struct Tally {
-    fate: Fate,
-    reason: &'static str,
-    count: u64,
-    examples: Vec<(Place, String)>,
-}
-
-#[derive(Default)]
-pub struct Account {
-    tallies: Vec<Tally>,
-    pub notices: Vec<String>,
+#[derive(Default, Clone)]
+pub(crate) struct Account {
+    pub tallies: Vec<Tally>,
+    pub notices: Vec<Notice>,
 }
 
 impl Account {
-    pub fn add(&mut self, fate: Fate, reason: &'static str, place: Place, text: &[u8]) {
+    pub fn add(&mut self, reason: Reason, place: Place, text: &[u8]) {
+        let tally = self.add_many(reason, 1);
+        if tally.examples.len() < EXAMPLES && !text.trim_ascii().is_empty() {
+            tally.examples.push((place, String::from_utf8_lossy(&text[..text.len().min(EXAMPLE_BYTES)]).into_owned()));
+        }
+    }
+
+    pub fn add_many(&mut self, reason: Reason, count: u64) -> &mut Tally {
         let index = self.tallies.iter().position(|tally| tally.reason == reason).unwrap_or_else(|| {
-            self.tallies.push(Tally { fate, reason, count: 0, examples: vec![] });
+            self.tallies.push(Tally { reason, count: 0, examples: vec![] });
             self.tallies.len() - 1
         });
-        let tally = &mut self.tallies[index];
-        tally.count += 1;
-        if tally.examples.len() < EXAMPLES && !text.trim_ascii().is_empty() {
-            tally.examples.push((place, String::from_utf8_lossy(&text[..text.len().min(2000)]).into_owned()));
+        self.tallies[index].count += count;
+        &mut self.tallies[index]
+    }
+
+    pub fn notice(&mut self, notice: Notice) {
+        if !self.notices.contains(&notice) {
+            self.notices.push(notice);
         }
     }
 
-    pub fn notice(&mut self, text: impl Into<String>) {
-        let text = text.into();
-        if !self.notices.contains(&text) {
-            self.notices.push(text);
-        }
+    pub fn count(&self, wanted: impl Fn(Reason) -> bool) -> u64 {
+        self.tallies.iter().filter(|tally| wanted(tally.reason)).map(|tally| tally.count).sum()
     }
 
-    pub fn entries(&self, files: &Files) -> Vec<AccountEntry> {
-        let entry = |tally: &Tally| AccountEntry {
-            fate: tally.fate,
-            reason: tally.reason.to_owned(),
-            count: tally.count,
-            examples: tally.examples.iter().map(|(place, text)| files.raw(*place, text)).collect(),
-        };
-        let mut entries: Vec<AccountEntry> = self.tallies.iter().map(entry).collect();
-        entries.sort_by_key(|entry| entry.fate);
-        entries
+    pub fn total(&self, fate: Fate) -> u64 {
+        self.count(|reason| reason.fate() == fate)
     }
 }

@@ -34,13 +34,22 @@ impl Files {
         self.starts[1..self.sources.len()].partition_point(|start| start.line() <= place.line())
     }
 
+    /// Of all files together.
+    pub fn lines(&self) -> u64 {
+        self.starts[self.sources.len()].line()
+    }
+
+    pub fn name_of(&self, place: Place) -> String {
+        self.sources[self.index_of(place)].name()
+    }
+
     /// The line within its file, from 1.
     pub fn line_of(&self, place: Place) -> u64 {
         place.line() - self.starts[self.index_of(place)].line() + 1
     }
 
     pub fn raw(&self, place: Place, text: &str) -> RawLine {
-        let (file, line) = (self.sources[self.index_of(place)].name(), self.line_of(place));
+        let (file, line) = (self.name_of(place), self.line_of(place));
         RawLine { file, line, text: shorten(text.trim_end(), SHOWN_CHARACTERS).into_owned() }
     }
 

@@ -1,9 +1,8 @@
 //! A window onto one file's text that knows its place.
 
-use crate::error::{Result, fail};
+use crate::error::{Limit, Result, fail};
 use crate::limits;
 use crate::log::Place;
-use crate::words::number;
 use std::io::{self, BufRead, Read};
 
 const CHUNK: usize = 1 << 18;
@@ -66,15 +65,10 @@ impl<'a> Input<'a> {
     pub fn fill(&mut self) -> Result<bool> {
         let held = self.end - self.start;
         if held > limits::RECORD_BYTES {
-            let line = number(self.line - self.first_line + 1);
-            fail!("Line {line} begins a line or record longer than the limit of {} MB.", limits::RECORD_BYTES >> 20);
+            fail!(Limit::Record { line: self.line - self.first_line + 1 });
         }
         if self.offset + 4 * limits::RECORD_BYTES as u64 > limits::BYTES || self.line > limits::LINES {
-            fail!(
-                "The log passes the limit of {} GB or {} lines. Split it.",
-                limits::BYTES >> 30,
-                number(limits::LINES)
-            );
+            fail!(Limit::Size);
         }
         self.last_dropped = self.buffer[..self.start].last().copied().unwrap_or(self.last_dropped);
         self.buffer.copy_within(self.start..self.end, 0);

@@ -1,238 +1,227 @@
-//! Reading logs. A format's reader only yields records; everything after that is shared.
+//! Reading logs into the event table. A format's reader only yields records; everything after that is shared.
+//!
+//! Nothing here groups events. What a reading keeps is enough for any key, filter or hidden kind, unless that needs the
+//! text of the records or a field that was not worth keeping.
 
 mod account;
-mod assemble;
-mod candidates;
+mod builder;
 mod files;
 mod formats;
 mod guess;
 mod input;
-mod key;
+mod naming;
+mod private;
 mod records;
-mod relabel;
 mod settings;
 mod source;
 mod template;
 mod time;
-mod vocabulary;
+mod values;
+pub(crate) mod vocabulary;
 
-pub use account::{AccountEntry, Fate};
-pub use candidates::KeyChoice;
+pub use account::Fate;
+pub(crate) use account::{Account, EXAMPLES, Notice, Tally};
+pub(crate) use builder::{Order, Roles};
 pub(crate) use files::Files;
 pub use files::RawLine;
+pub(crate) use formats::Format;
 pub use formats::format_names;
-pub use relabel::KindRow;
-pub use settings::{DateOrder, ReadSettings};
+pub(crate) use naming::{own_label, public};
+pub(crate) use private::mask;
+pub use settings::{Condition, DateOrder, ReadSettings};
+pub(crate) use settings::{FIRST_EDITION, compile};
 pub use source::{Memory, Source};
+pub use template::KnownTemplates;
+pub(crate) use template::digest;
+pub(crate) use time::{Stamp, read_instant};
 
-use crate::error::{Error, Result, fail};
-use crate::log::{Log, Names, Place};
-use crate::macros::{apply, shared_type};
-use crate::words::{count, number};
-use assemble::{Assembler, Roles};
-use formats::{Format, Layout};
+use crate::error::{Error, LogError, Reason, Result};
+use crate::log::{Column, EventTable, Fields, Names, Origin, Place, Times};
+use builder::{Builder, Expressions};
+use formats::Layout;
 use guess::Guesser;
 use input::Input;
+use naming::Naming;
 use records::Records;
-use relabel::{ReadKinds, Relabel};
 use std::rc::Rc;
-use time::Clock;
+use time::Clocks;
+use values::ValueNames;
 
-/// How the files were understood.
-#[apply(shared_type)]
-pub struct Summary {
-    /// The format's name.
-    pub format: String,
-    /// The format in words.
-    pub format_title: String,
-    /// The files that were read.
-    pub files: Vec<String>,
-    /// Their lines.
-    pub lines: u64,
-    /// The number of traces.
-    pub traces: usize,
-    /// The number of events.
-    pub events: usize,
-    /// The number of distinct kinds.
-    pub labels: usize,
-    /// Records that could not be used.
-    pub skipped: u64,
-    /// Events that were read and then hidden.
-    pub hidden: u64,
-    /// A short name for the trace key.
-    pub key: String,
-    /// Whether the traces are visits to a web site.
-    pub visits: bool,
-    /// The settings with every guess written in.
+/// What to read, and how.
+#[derive(Clone)]
+pub(crate) struct Request {
+    pub sources: Vec<Rc<dyn Source>>,
     pub settings: ReadSettings,
-    /// The fields that the records have.
-    pub fields: Vec<String>,
-    /// The key in use, then the other candidates.
-    pub keys: Vec<KeyChoice>,
-    /// Every line that did not simply become an event.
-    pub account: Vec<AccountEntry>,
-    /// What the user should know about this reading.
-    pub notices: Vec<String>,
+    /// The templates of an earlier log, which are kept where they fit.
+    pub known: Rc<KnownTemplates>,
+    /// Fields to keep whole, beside those that the settings name.
+    pub pins: Vec<String>,
+}
+
+/// Dates such as `01/02/03` that the whole column does not settle.
+pub(crate) struct OpenDates {
+    pub example: String,
+    /// The times under each other order that fits. There are none if no order fits.
+    pub other_times: Vec<Times>,
+}
+
+/// What one file had that is no event.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Losses {
+    pub skipped: u64,
+    /// Lines that were taken for part of the record before them, though nothing shows that they are.
+    pub headless: u64,
 }
 
 pub(crate) struct Reading {
-    pub log: Log,
+    pub request: Request,
+    pub format: &'static Format,
     pub files: Files,
-    pub kinds: ReadKinds,
-    pub summary: Summary,
+    pub table: EventTable,
+    pub wordings: Names,
+    pub roles: Roles,
+    /// The format and the parts as they were guessed.
+    pub guessed: ReadSettings,
+    /// 1 for each row that matches the expression for the start of a trace.
+    pub starts: Column,
+    pub open_dates: Option<OpenDates>,
+    pub account: Account,
+    /// By file.
+    pub losses: Vec<Losses>,
+}
+
+impl Reading {
+    /// Whether reading under `settings` would give this again: they are as they were, but for guesses written in.
+    pub fn serves(&self, settings: &ReadSettings) -> bool {
+        let [asked, wanted] = [&self.request.settings, settings].map(ReadSettings::for_reading);
+        let in_full = |settings: ReadSettings| self.guessed.clone().over(settings).for_reading();
+        wanted == asked
+            || (wanted.clone().over(asked.clone()) == wanted
+                && wanted.clone().over(in_full(asked.clone())) == in_full(asked))
+    }
 }
 
 struct Reader<'a> {
     format: &'static Format,
     sources: Vec<Rc<dyn Source>>,
-    settings: &'a ReadSettings,
-    progress: &'a dyn Fn(u64),
+    request: &'a Request,
 }
 
 /// One pass over all files.
-struct Pass<'a> {
-    log: Log,
+struct Pass {
+    builder: Builder,
+    fields: Fields,
+    account: Account,
     files: Files,
-    records: Records<'a>,
-    clock: Clock,
+    losses: Vec<Losses>,
 }
 
 impl<'a> Reader<'a> {
-    fn feed(&self, records: &mut Records, progress: &dyn Fn(u64)) -> Result<Files> {
-        let mut starts = vec![Place::default()];
+    fn feed(&self, records: &mut Records, progress: &dyn Fn(u64)) -> Result<(Files, Vec<Losses>)> {
+        let (mut starts, mut losses) = (vec![Place::default()], Vec::new());
+        let lost = |account: &Account| [account.total(Fate::Skipped), account.count(|why| why == Reason::Headless)];
         for source in &self.sources {
-            let name = source.name();
             let mut input = Input::new(source::decode(&**source, progress)?.stream, starts[starts.len() - 1]);
-            records
-                .assembler
-                .iter_mut()
-                .for_each(|assembler| assembler.start_file(name.clone(), self.sources.len() > 1));
-            (self.format.read)(&mut input, records).map_err(|error| Error(format!("{name}: {error}")))?;
-            if let Some(cause) = &input.broken {
-                records
-                    .account
-                    .notice(format!("{name} is cut off or damaged ({cause}). Everything before that was read."));
+            let before = lost(&records.account);
+            records.builder.iter_mut().for_each(|builder| builder.clocks.start_file());
+            (self.format.read)(&mut input, records).map_err(|error| error.in_file(source.name()))?;
+            if let Some(cause) = input.broken.clone() {
+                records.account.notice(Notice::Damaged { file: source.name(), cause });
             }
+            let after = lost(&records.account);
+            losses.push(Losses { skipped: after[0] - before[0], headless: after[1] - before[1] });
             starts.push(Place::new(input.line + u64::from(input.is_within_line()), input.offset));
         }
-        Ok(Files { sources: self.sources.clone(), starts })
+        std::mem::take(&mut records.spans).emit(records)?;
+        Ok((Files { sources: self.sources.clone(), starts }, losses))
     }
 
     fn sample(&self) -> Result<Records<'a>> {
-        let mut records = Records::new(self.settings, Names::default(), None);
+        let mut records = Records::new(&self.request.settings, Fields::default(), None);
         match &self.format.layout {
             Layout::Sequences => {}
             Layout::Whole(_, fields) => fields.iter().for_each(|name| _ = records.field(name)),
-            Layout::Free | Layout::Fixed(_) => _ = self.feed(&mut records, &|_| {})?,
+            Layout::Free | Layout::Fixed(_) => {
+                let files = self.feed(&mut records, &|_| {})?.0;
+                if records.sample.is_empty() {
+                    return Err(nothing_read(self.format, &files, &records.account));
+                }
+            }
         }
         Ok(records)
     }
 
-    fn pass(&self, roles: &Roles, fields: &Names, order: DateOrder) -> Result<Pass<'a>> {
-        let mut records = Records::new(self.settings, fields.clone(), Some(Assembler::new(roles.clone(), order)));
-        let files = self.feed(&mut records, self.progress)?;
-        let (log, clock) =
-            records.assembler.take().ok_or(Error("The reader lost its records.".into()))?.finish(&mut records.account);
-        Ok(Pass { log, files, records, clock })
-    }
+    fn pass(&self, sampled: &Records, roles: &Roles, clocks: Clocks, progress: &dyn Fn(u64)) -> Result<Pass> {
+        let settings = &self.request.settings;
+        let mut fields = Fields::default();
+        sampled.fields.names.iter().for_each(|name| _ = fields.add(name.as_bytes(), Origin::Record));
+        let start = settings.trace_start.as_deref().map(compile).transpose()?;
+        let mut expressions = Expressions { key: None, start };
+        if let Some(pattern) = settings.key_expression(&fields).filter(|_| !self.format.is_sequences()) {
+            let (field, regex) = (fields.add(pattern.as_bytes(), Origin::Expression), compile(pattern)?);
+            fields.pin(field);
+            expressions.key = Some((field, regex.clone(), regex.capture_locations()));
+        }
+        let own_key = self.format.own_key().or(roles.client.map(|client| fields.name(client)));
+        let pins: Vec<String> =
+            settings.named_fields().chain(own_key).map(str::to_owned).chain(self.request.pins.clone()).collect();
+        let mut own: Vec<_> = sampled.sample.iter().flat_map(|record| record.fields().map(|found| found.0)).collect();
+        own.sort_unstable();
+        own.dedup();
+        let mut builder = Builder::new(roles.clone(), expressions, clocks, ValueNames::beside(own), &pins);
+        builder.examine_fields(&mut fields);
 
-    /// Only the whole column can tell `1/2` from `2/1`, so a wrong or open guess costs another pass.
-    fn pass_with_right_dates(&self, roles: &Roles, sampled: &Records) -> Result<Pass<'a>> {
-        let mut clock = Clock::new(DateOrder::Dmy);
-        sampled.sample.iter().filter_map(|(record, _)| record.get(roles.time?)).for_each(|text| _ = clock.read(text));
-        let first_guess =
-            self.settings.date_order.or(clock.fitting_orders().first().copied()).unwrap_or(DateOrder::Dmy);
-        let mut pass = self.pass(roles, &sampled.fields, first_guess)?;
-        let Some(example) = pass.clock.first_open.clone().filter(|_| self.settings.date_order.is_none()) else {
-            return Ok(pass);
+        let mut records = Records::new(settings, fields, Some(builder));
+        let (files, losses) = self.feed(&mut records, progress)?;
+        let Records { builder: Some(builder), fields, account, .. } = records else {
+            unreachable!("no reader takes the builder")
         };
-        let orders = pass.clock.fitting_orders();
-        if orders.first().is_some_and(|&order| order != first_guess) {
-            drop(pass);
-            pass = self.pass(roles, &sampled.fields, orders[0])?;
-        }
-        let mut settled = !orders.is_empty();
-        for &other in orders.iter().skip(1) {
-            let other = self.pass(roles, &sampled.fields, other)?.log.traces;
-            settled &= other.events == pass.log.traces.events && other.ends == pass.log.traces.ends;
-        }
-        if settled {
-            return Ok(pass);
-        }
-        if self.format.name == "plain" {
-            return self.pass(&Roles { time: None, ..roles.clone() }, &sampled.fields, first_guess);
-        }
-        let cause = if orders.is_empty() {
-            "are not all written in one order"
-        } else {
-            "could have the day or the month first, and the events would be ordered differently"
-        };
-        fail!(
-            "Dates such as “{example}” {cause}. Choose with --date-order dmy, mdy or ymd, or keep the file's order with --time none."
-        )
+        Ok(Pass { builder, fields, account, files, losses })
     }
 }
 
-/// Reads `sources` as one log. `known` are the labels of an earlier log, whose templates are kept where they fit.
-pub(crate) fn read(
-    sources: &[Rc<dyn Source>],
-    settings: &ReadSettings,
-    known: &[&str],
-    progress: &dyn Fn(u64),
-) -> Result<Reading> {
-    let (format, usable, mut notices) = formats::choose(sources, settings)?;
-    let reader = Reader { format, sources: usable, settings, progress };
-    let sampled = reader.sample()?;
-    let name = reader.sources[0].name();
-    if sampled.sample.is_empty() && matches!(format.layout, Layout::Free | Layout::Fixed(_)) {
-        let files = Files { sources: reader.sources[..1].to_vec(), starts: vec![Place::default()] };
-        return Err(nothing_read(&name, format, &sampled.account.entries(&files)));
+/// Reads the sources as one log. `progress` is told each count of stored bytes as it is read.
+pub(crate) fn read(request: &Request, progress: &dyn Fn(u64)) -> Result<Reading> {
+    let settings = &request.settings;
+    let (format, sources, notices) = formats::choose(&request.sources, settings)?;
+    let reader = Reader { format, sources, request };
+    let mut sampled = reader.sample()?;
+    if matches!(format.layout, Layout::Whole(..)) {
+        // These have no sample, so an attribute that is to play a part is known only by its name.
+        settings.part_names().for_each(|name| _ = sampled.field_unless_known(name));
     }
-    let guesser = Guesser::new(format, settings, &sampled.fields, &sampled.sample);
-    let guess = guesser.guess(sampled.classifier.as_deref()).map_err(|error| Error(format!("{name}: {error}")))?;
-    let Pass { mut log, files, records, .. } = reader.pass_with_right_dates(&guess.roles, &sampled)?;
+    let guess = Guesser::new(format, settings, &sampled.fields, &sampled.sample).guess(sampled.classifier.as_deref());
+    let guess = guess.map_err(|error| error.in_file(reader.sources[0].name()))?;
+    let roles = guess.roles;
 
-    let relabel = Relabel { settings, web: guess.roles.web, templates: guess.roles.templates.then_some(known) };
-    let (kinds, hidden) = relabel.apply(&mut log)?;
-    let mut account = records.account.entries(&files);
-    account.extend(hidden);
-    account.sort_by_key(|entry| entry.fate);
-    if log.traces.events.is_empty() {
-        if format.name == "otlp" && settings.format.is_none() && account.is_empty() {
-            return read(
-                sources,
-                &ReadSettings { format: Some("otlp-logs".into()), ..settings.clone() },
-                known,
-                progress,
-            );
+    let stamps = sampled.sample.iter().filter_map(|record| record.get(roles.time?));
+    let clocks = Clocks::for_sample(stamps, settings.date_order, format.calendar());
+    let mut pass = reader.pass(&sampled, &roles, clocks, progress)?;
+    // Only the whole column can tell `1/2` from `2/1`. If the sample had no such date, that costs another pass.
+    if let Some(clocks) = pass.builder.clocks.for_another_pass() {
+        drop(pass);
+        pass = reader.pass(&sampled, &roles, clocks, progress)?;
+    }
+    let Pass { builder, fields, mut account, files, losses } = pass;
+    let Builder { mut table, wordings, mut values, clocks, starts, .. } = builder;
+    if table.len() == 0 {
+        if format.name == "otlp" && settings.format.is_none() && account.tallies.is_empty() {
+            let settings = ReadSettings { format: Some("otlp-logs".into()), ..settings.clone() };
+            let reading = read(&Request { settings, ..request.clone() }, progress)?;
+            return Ok(Reading { request: request.clone(), ..reading });
         }
-        return Err(nothing_read(&name, format, &account));
+        return Err(nothing_read(format, &files, &account));
     }
-    log.actions = format.actions && guess.roles.caller.is_none() && !guess.roles.web;
-
-    notices.extend(guess.notices.into_iter().chain(records.account.notices));
-    notices.extend(too_short(&log, &guess.keys));
-    notices.extend(relabel::near_twins(&log.names).filter(|_| log.actions));
-    let total = |fate| account.iter().filter(|entry| entry.fate == fate).map(|entry| entry.count).sum();
-    let summary = Summary {
-        format: format.name.to_owned(),
-        format_title: format.title.to_owned(),
-        files: files.sources.iter().map(|source| source.name()).collect(),
-        lines: files.starts[files.sources.len()].line(),
-        traces: log.traces.len(),
-        events: log.traces.events.len(),
-        labels: log.names.len(),
-        skipped: total(Fate::Skipped),
-        hidden: total(Fate::Hidden),
-        key: guess.key_name,
-        visits: guess.roles.visits,
-        settings: guess.chosen,
-        fields: sampled.fields.iter().map(str::to_owned).collect(),
-        keys: guess.keys,
-        account,
-        notices,
-    };
-    Ok(Reading { log, files, kinds, summary })
+    let (times, open_dates) = clocks.finish();
+    table.times = times;
+    table.fields = fields;
+    account.notices.splice(..0, notices.into_iter().chain(guess.notice));
+    let naming = Naming { wordings: &wordings, roles: &roles, settings, known: &request.known };
+    naming.name_kinds(&mut table, &mut values, &mut account);
+    let outcome = |field| Some((vocabulary::outcome(table.fields.name(field))?, field));
+    table.outcomes = table.fields.all().filter(|field| !roles.event.contains(field)).filter_map(outcome).collect();
+    let (request, guessed) = (request.clone(), guess.settings);
+    Ok(Reading { request, format, files, table, wordings, roles, guessed, starts, open_dates, account, losses })
 }
 
 /// The format that the files would be read in with no settings.
@@ -240,27 +229,10 @@ pub(crate) fn detect_format(sources: &[Rc<dyn Source>]) -> Result<&'static str> 
     Ok(formats::choose(sources, &ReadSettings::default())?.0.name)
 }
 
-fn nothing_read(name: &str, format: &Format, account: &[AccountEntry]) -> Error {
-    let cause =
-        account.iter().filter(|entry| entry.fate != Fate::Layout).max_by_key(|entry| entry.count).map(|entry| {
-            let place =
-                entry.examples.first().map_or(String::new(), |first| format!(", first at line {}", number(first.line)));
-            format!(" Each of {} {}{place}.", count(entry.count, "record"), entry.reason)
-        });
-    Error(format!("{name}: no events were found when reading it as {}.{}", format.title, cause.unwrap_or_default()))
-}
-
-fn too_short(log: &Log, keys: &[KeyChoice]) -> Option<String> {
-    let (traces, events) = (log.traces.len(), log.traces.events.len());
-    let better = keys.iter().skip(1).find(|key| key.events >= 3 * key.traces);
-    let advice = better.map_or("Try another key, or --trace-by file".to_owned(), |key| {
-        format!("Tracing by “{}” would give about {} events a trace", key.name, key.events / key.traces)
-    });
-    (traces > 1 && 2 * events < 3 * traces).then(|| {
-        format!(
-            "{} for {}: the traces are too short to hold rules. {advice}.",
-            count(traces, "trace"),
-            count(events, "event")
-        )
-    })
+pub(crate) fn nothing_read(format: &Format, files: &Files, account: &Account) -> Error {
+    let lost = account.tallies.iter().filter(|tally| tally.reason.fate() != Fate::Layout);
+    let commonest = lost
+        .max_by_key(|tally| tally.count)
+        .map(|tally| (tally.reason, tally.count, tally.examples.first().map(|first| files.line_of(first.0))));
+    Error::from(LogError::NoEvents { format: format.title, commonest }).in_file(files.sources[0].name())
 }

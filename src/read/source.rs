@@ -1,6 +1,6 @@
 //! Where bytes come from, and how they become one stream of UTF-8 with line feeds.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 use std::io::{self, Cursor, Read};
@@ -83,7 +83,7 @@ pub(crate) struct Decoded<'a> {
 
 /// `progress` is told each count of stored bytes that has been read.
 pub(crate) fn decode<'a>(source: &dyn Source, progress: &'a dyn Fn(u64)) -> Result<Decoded<'a>> {
-    let stored = source.open(0).map_err(|error| crate::Error(format!("{}: {error}", source.name())))?;
+    let stored = source.open(0).map_err(|error| Error::from(error).in_file(source.name()))?;
     let (stored_head, mut stream) =
         peek(Box::new(Watched(stored, |bytes: &mut [u8]| progress(bytes.len() as u64))), 4096);
     if stored_head.starts_with(&[0x1f, 0x8b]) {

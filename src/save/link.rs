@@ -1,16 +1,21 @@
 //! Sharing without a server: `VERSION.BASE64URL(ZLIB(JSON))`, in a link's fragment or an SVG's attribute.
 
-use super::{VERSION, check_version, load, store};
-use crate::error::{Error, Result, fail};
-use crate::learn::{Exercise, Playground};
+use super::is_default;
+use crate::error::{Error, Limit, Result, Stored, StoredError, fail};
 use crate::limits;
 use crate::macros::{apply, shared_type};
-use crate::present::{Chart, ChartFormat, Theme};
+use crate::present::{Chart, ChartFormat, Mark, Theme};
+use crate::scenario::{Parallel, Rule, Scenario, with_event_budget};
+use crate::teach::{Exercise, Playground};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use flate2::Compression;
 use flate2::read::{ZlibDecoder, ZlibEncoder};
+use serde::{Deserialize, Serialize};
 use std::io::Read;
+
+/// Version 2 adds scenarios. What needs none is still written as version 1, which every release opens.
+pub const VERSION: u32 = 2;
 
 /// What a link holds.
 #[apply(shared_type)]
@@ -28,58 +33,138 @@ pub struct Shared {
     pub exercise: Option<Exercise>,
 }
 
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct StoredChart {
+    #[serde(skip_serializing_if = "is_default")]
+    rule: Rule,
+    /// From version 2 on, in place of the rule.
+    #[serde(skip_serializing_if = "is_default")]
+    scenario: Option<Scenario>,
+    /// Only in version 1: the first and last step of each stretch whose steps all run beside each other.
+    #[serde(skip_serializing)]
+    parallel: Vec<(usize, usize)>,
+    #[serde(skip_serializing_if = "is_default")]
+    support: Option<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    premise_support: Option<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    path_of: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    actions: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    marks: Vec<Mark>,
+    #[serde(skip_serializing_if = "is_default")]
+    title: String,
+    #[serde(skip_serializing_if = "is_default")]
+    note: String,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredShare {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    charts: Vec<StoredChart>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    playground: Option<Playground>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exercise: Option<Exercise>,
+}
+
+impl From<Chart> for StoredChart {
+    fn from(Chart { scenario, support, premise_support, path_of, actions, marks, title, note }: Chart) -> Self {
+        let (rule, scenario) = match scenario.as_rule() {
+            Some(rule) => (rule, None),
+            None => (Rule::default(), Some(scenario)),
+        };
+        StoredChart { rule, scenario, parallel: vec![], support, premise_support, path_of, actions, marks, title, note }
+    }
+}
+
+impl TryFrom<StoredChart> for Chart {
+    type Error = Error;
+
+    fn try_from(stored: StoredChart) -> Result<Self> {
+        let StoredChart {
+            rule,
+            scenario,
+            mut parallel,
+            support,
+            premise_support,
+            path_of,
+            actions,
+            marks,
+            title,
+            note,
+        } = stored;
+        parallel.sort_unstable();
+        let mut free = 0;
+        parallel.retain(|&(first, last)| {
+            let fits = free <= first && first < last && last < rule.steps.len();
+            free = if fits { last + 1 } else { free };
+            fits
+        });
+        let parallel: Vec<Parallel> = parallel.into_iter().map(|(first, last)| (first..=last + 1).collect()).collect();
+        let scenario = scenario.unwrap_or_else(|| Scenario::with_parallel(&rule, &parallel));
+        if scenario.body.is_empty() {
+            fail!(StoredError::NothingToShow);
+        }
+        scenario.validate()?;
+        Ok(Chart { scenario, support, premise_support, path_of, actions, marks, title, note })
+    }
+}
+
 impl Shared {
+    /// With the oldest version that can hold it.
+    fn stored(&self) -> (u32, StoredShare) {
+        let Shared { charts, playground, exercise } = self.clone();
+        let charts: Vec<StoredChart> = charts.into_iter().map(StoredChart::from).collect();
+        let version = if charts.iter().any(|chart| chart.scenario.is_some()) { VERSION } else { 1 };
+        (version, StoredShare { charts, playground, exercise })
+    }
+
+    fn parse(what: Stored, json: &[u8]) -> Result<Self> {
+        let StoredShare { charts, playground, exercise } = with_event_budget(|| what.parse(json))?;
+        if charts.is_empty() && playground.is_none() && exercise.is_none() {
+            fail!(StoredError::NothingToShow);
+        }
+        Ok(Shared { charts: charts.into_iter().map(Chart::try_from).collect::<Result<_>>()?, playground, exercise })
+    }
+
     /// The text that follows `#/s/` in a link.
     pub fn to_link(&self) -> String {
-        let (json, mut packed) = (serde_json::to_vec(self).unwrap_or_default(), Vec::new());
+        let (version, stored) = self.stored();
+        let (json, mut packed) = (serde_json::to_vec(&stored).unwrap_or_default(), Vec::new());
         _ = ZlibEncoder::new(&json[..], Compression::best()).read_to_end(&mut packed);
-        format!("{VERSION}.{}", URL_SAFE_NO_PAD.encode(packed))
+        format!("{version}.{}", URL_SAFE_NO_PAD.encode(packed))
     }
 
     /// From that text.
     pub fn from_link(text: &str) -> Result<Self> {
-        let damaged = || {
-            Error(
-                "This link is damaged or incomplete. It may have been cut when it was copied; ask for it again.".into(),
-            )
-        };
-        let (version, payload) = text.trim().split_once('.').ok_or_else(damaged)?;
-        check_version(version.parse().map_err(|_| damaged())?, "link")?;
-        let (packed, mut json) = (URL_SAFE_NO_PAD.decode(payload).map_err(|_| damaged())?, Vec::new());
-        ZlibDecoder::new(&packed[..])
-            .take(limits::LINK_BYTES as u64 + 1)
-            .read_to_end(&mut json)
-            .map_err(|_| damaged())?;
+        const DAMAGED: StoredError = StoredError::DamagedLink;
+        let (version, payload) = text.trim().split_once('.').ok_or(DAMAGED)?;
+        Stored::Link.admit(version.parse().or(Err(DAMAGED))?)?;
+        let (packed, mut json) = (URL_SAFE_NO_PAD.decode(payload).or(Err(DAMAGED))?, Vec::new());
+        ZlibDecoder::new(&packed[..]).take(limits::LINK_BYTES as u64 + 1).read_to_end(&mut json).or(Err(DAMAGED))?;
         if json.len() > limits::LINK_BYTES {
-            fail!("This link is too large: it unpacks to more than the limit of {} MB.", limits::LINK_BYTES >> 20);
+            fail!(Limit::Link);
         }
-        crate::pattern::with_event_budget(|| serde_json::from_slice::<Shared>(&json))
-            .map_err(|error| Error(format!("This link cannot be opened: {error}.")))?
-            .checked()
+        Shared::parse(Stored::Link, &json)
     }
 
     /// As a file, for what is too long for a link.
     pub fn to_file(&self) -> String {
-        store("charts", self)
+        let (version, stored) = self.stored();
+        Stored::Charts.write(version, &stored)
     }
 
     /// From such a file, or from an exported SVG.
     pub fn from_file(text: &str) -> Result<Self> {
-        match text.split_once(" data-tracelore=\"").filter(|_| text.trim_start().starts_with('<')) {
-            Some((_, rest)) => Shared::from_link(rest.split('"').next().unwrap_or("")),
-            None => {
-                crate::pattern::with_event_budget(|| load::<Shared>("charts", "file of shared charts", text))?.checked()
-            }
+        if let Some((_, rest)) = text.split_once(" data-tracelore=\"").filter(|_| text.trim_start().starts_with('<')) {
+            return Shared::from_link(rest.split('"').next().unwrap_or(""));
         }
-    }
-
-    fn checked(self) -> Result<Self> {
-        if self.charts.iter().any(|chart| chart.rule.steps.is_empty())
-            || (self.charts.is_empty() && self.playground.is_none() && self.exercise.is_none())
-        {
-            fail!("This link holds nothing to show.");
-        }
-        Ok(self)
+        Stored::Charts.version_of(text)?;
+        Shared::parse(Stored::Charts, text.as_bytes())
     }
 }
 

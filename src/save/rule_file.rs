@@ -1,100 +1,172 @@
-//! Rules kept for checking other logs: the JSON that `tracelore rules` writes, or lines of typed rules.
+//! Rules kept for checking other logs. Version 2 has digests in place of most kinds' names, and parallel steps.
 
-use super::{load, store};
-use crate::discover::Standing;
-use crate::error::{Error, Result, fail};
-use crate::macros::{apply, shared_type};
-use crate::pattern::{Rule, with_event_budget};
-use crate::read::ReadSettings;
+use super::settings::Settings;
+use super::{is_default, stored_form, typed_rules};
+use crate::check::{KindName, KnownKind, RuleFile, SavedRule, Standing};
+use crate::error::{Result, RuleError, Stored, fail};
+use crate::log::{EventName, json_string};
+use crate::read::{FIRST_EDITION, KnownTemplates, ReadSettings};
+use crate::scenario::{Parallel, Rule, with_event_budget};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
-/// A rule with the counts that it had where it was found.
-#[apply(shared_type)]
-pub struct SavedRule {
-    /// The rule.
-    pub rule: Rule,
-    /// Instances of the whole.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub support: Option<u32>,
-    /// Instances of the premise.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub premise_support: Option<u32>,
-    /// For a rule of the overview, how far it can be trusted.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub standing: Option<Standing>,
-    /// Whether breaking it is only a note, and does not fail the check.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub note_only: bool,
+pub const VERSION: u32 = 2;
+
+stored_form! {
+    struct StoredRule of SavedRule {
+        rule: Rule,
+        parallel: Vec<Parallel>,
+        support: Option<u32>,
+        premise_support: Option<u32>,
+        standing: Option<Standing>,
+        note_only: bool,
+        may_never_trigger: bool,
+    }
 }
 
-/// A kind of event in the log that the rules came from.
-#[apply(shared_type)]
-pub struct KnownKind {
-    /// Its name.
-    pub name: String,
-    /// How many events had it.
-    pub events: u32,
-    /// How many traces had it.
-    pub traces: u32,
+/// As text, since JavaScript's numbers have only 53 bits.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+struct Digest(u64);
+
+impl TryFrom<String> for Digest {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(text: String) -> std::result::Result<Self, Self::Error> {
+        u64::from_str_radix(&text, 16).map(Digest)
+    }
 }
 
-/// Rules, and what else is needed to hold another log against them.
-#[apply(shared_type)]
-#[derive(Default)]
-#[serde(default)]
-pub struct RuleFile {
-    /// How the log was read.
-    pub reading: ReadSettings,
-    /// How many traces it had.
-    pub traces: usize,
-    /// How many of its lines in a hundred were skipped.
-    pub skipped_percent: u64,
-    /// The rules shown.
-    pub rules: Vec<SavedRule>,
-    /// Further rules that (almost) always held.
-    pub guards: Vec<SavedRule>,
-    /// Its kinds. If there are none, no event is a stranger.
-    pub kinds: Vec<KnownKind>,
+impl From<Digest> for String {
+    fn from(digest: Digest) -> String {
+        format!("{:016x}", digest.0)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum StoredName {
+    Name(String),
+    Digest(Digest),
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredKind {
+    #[serde(flatten)]
+    name: StoredName,
+    events: u32,
+    traces: u32,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct StoredFile {
+    reading: Settings,
+    traces: usize,
+    skipped_percent: u64,
+    most_skipped_percent: u64,
+    rules: Vec<StoredRule>,
+    guards: Vec<StoredRule>,
+    kinds: Vec<StoredKind>,
+    #[serde(skip_serializing_if = "is_default")]
+    templates: BTreeMap<String, Vec<Digest>>,
+}
+
+impl From<&RuleFile> for StoredFile {
+    fn from(file: &RuleFile) -> Self {
+        let rules = |rules: &[SavedRule]| rules.iter().cloned().map(StoredRule::from).collect();
+        let kind = |&KnownKind { ref name, events, traces }| {
+            let name = match name {
+                KindName::Text(name) => StoredName::Name(name.clone()),
+                KindName::Digest(digest) => StoredName::Digest(Digest(*digest)),
+            };
+            StoredKind { name, events, traces }
+        };
+        let outlines = file.templates.by_outline.iter();
+        StoredFile {
+            reading: file.reading.clone().into(),
+            traces: file.traces,
+            skipped_percent: file.skipped_percent,
+            most_skipped_percent: file.most_skipped_percent,
+            rules: rules(&file.rules),
+            guards: rules(&file.guards),
+            kinds: file.kinds.iter().map(kind).collect(),
+            templates: outlines
+                .map(|(outline, digests)| (outline.clone(), digests.iter().copied().map(Digest).collect()))
+                .collect(),
+        }
+    }
+}
+
+impl From<StoredFile> for RuleFile {
+    fn from(file: StoredFile) -> Self {
+        let rules = |rules: Vec<StoredRule>| rules.into_iter().map(SavedRule::from).collect();
+        let kind = |StoredKind { name, events, traces }| {
+            let name = match name {
+                StoredName::Name(name) => KindName::Text(name),
+                StoredName::Digest(digest) => KindName::Digest(digest.0),
+            };
+            KnownKind { name, events, traces }
+        };
+        let outlines = file.templates.into_iter();
+        let by_outline =
+            outlines.map(|(outline, digests)| (outline, digests.iter().map(|digest| digest.0).collect())).collect();
+        RuleFile {
+            reading: file.reading.into(),
+            templates: KnownTemplates { by_outline },
+            traces: file.traces,
+            skipped_percent: file.skipped_percent,
+            most_skipped_percent: file.most_skipped_percent,
+            rules: rules(file.rules),
+            guards: rules(file.guards),
+            kinds: file.kinds.into_iter().map(kind).collect(),
+        }
+    }
+}
+
+/// Version 1 was learnt without masking and in the first edition, and its kinds' names were its templates. A log must be
+/// read in the same way to give the same counts.
+fn from_version_1(file: RuleFile) -> RuleFile {
+    if file.kinds.is_empty() && file.rules.iter().all(SavedRule::is_typed) {
+        return file;
+    }
+    let labels = file.kinds.iter().filter_map(|kind| match &kind.name {
+        KindName::Text(name) => Some(EventName::parse(name).label),
+        KindName::Digest(_) => None,
+    });
+    RuleFile {
+        templates: KnownTemplates::of(labels),
+        reading: ReadSettings { keep_private: true, edition: FIRST_EDITION, ..file.reading },
+        most_skipped_percent: file.skipped_percent,
+        ..file
+    }
+}
+
+fn from_json(text: &str) -> Result<RuleFile> {
+    let version = Stored::Rules.version_of(text)?;
+    let file = Stored::Rules.parse::<StoredFile>(text.as_bytes())?.into();
+    Ok(if version <= 1 { from_version_1(file) } else { file })
 }
 
 impl RuleFile {
     /// As versioned JSON.
     pub fn to_file(&self) -> String {
-        store("rules", self)
+        Stored::Rules.write(VERSION, &StoredFile::from(self))
     }
 
     /// From that JSON, or from typed rules: one on each line, with `#` before a comment.
     pub fn from_file(text: &str) -> Result<Self> {
         let text = text.trim_start_matches('\u{feff}');
         // A typed rule may begin with `{"…"`, but no colon can follow that.
-        let is_json = text
-            .trim_start()
-            .strip_prefix('{')
-            .and_then(|rest| crate::log::json_string(rest.trim_start()))
-            .is_some_and(|(_, rest)| rest.trim_start().starts_with(':'));
-        let file =
-            with_event_budget(|| if is_json { load("rules", "rules file", text) } else { RuleFile::from_lines(text) })?;
+        let first_name = text.trim_start().strip_prefix('{').and_then(|rest| json_string(rest.trim_start()));
+        let is_json = first_name.is_some_and(|(_, rest)| rest.trim_start().starts_with(':'));
+        let file = with_event_budget(|| if is_json { from_json(text) } else { typed_rules::parse(text) })?;
         if let Some(bare) = file.rules.iter().chain(&file.guards).find(|saved| saved.rule.premise().next().is_none()) {
-            fail!(
-                "“{}” has no premise, so nothing can break it. Put the events that trigger it in braces: {{lock}}, unlock",
-                crate::words::shorten(&bare.rule.to_string(), 80)
-            );
+            fail!(RuleError::NoPremise { rule: bare.rule.to_string() });
         }
         if file.rules.is_empty() && file.kinds.is_empty() {
-            fail!("There are no rules to check. Write one on each line, such as: {{lock}}, unlock");
+            fail!(RuleError::NoRules);
         }
         Ok(file)
-    }
-
-    fn from_lines(text: &str) -> Result<Self> {
-        let text = text.replace("\r\n", "\n");
-        let lines = text
-            .split(['\n', '\r'])
-            .zip(1..)
-            .filter(|(line, _)| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
-        let parse = |(line, number): (&str, usize)| {
-            let rule = line.parse().map_err(|error| Error(format!("Line {number}: {error}")))?;
-            Ok(SavedRule { rule, support: None, premise_support: None, standing: None, note_only: false })
-        };
-        Ok(RuleFile { rules: lines.map(parse).collect::<Result<_>>()?, ..RuleFile::default() })
     }
 }

@@ -1,10 +1,11 @@
 //! Where one rule, or a file of rules, holds and breaks.
 
+use super::task::Task;
 use super::{Js, from_js, to_js, written};
 use crate::learn::Playground;
 use crate::macros::{apply, shared_type};
-use crate::view::{Case, FaultGroup};
-use crate::{Audit, CaseSet, Chart};
+use crate::view::{AuditedRule, Case, FaultGroup};
+use crate::{Audit, CaseSet, Chart, CheckVerdict};
 use tsify::Ts;
 use wasm_bindgen::prelude::*;
 
@@ -14,16 +15,33 @@ pub struct Inspected {
     chart: Chart,
     faults: Vec<FaultGroup>,
     unknown_events: Vec<String>,
+    /// For the first unknown events, a sentence that suggests the nearest names.
+    warnings: Vec<String>,
+}
+
+/// What was checked.
+#[apply(shared_type)]
+pub struct AuditScope {
+    traces: usize,
+    failed_traces: usize,
+    rules: Vec<AuditedRule>,
 }
 
 /// An audit without its findings, which are fetched a page at a time.
 #[apply(shared_type)]
 pub struct AuditSummary {
-    audit: Audit,
+    audit: AuditScope,
+    verdict: CheckVerdict,
+    /// The verdict in a sentence or two.
+    conclusion: String,
+    /// What was not checked, and which typed rules name events that the log lacks.
+    warnings: Vec<String>,
     findings: usize,
     failing: usize,
     /// The rules that hold clearly less often than they did.
-    changed: Vec<crate::view::AuditedRule>,
+    changed: Vec<AuditedRule>,
+    /// Their places among all rules.
+    changed_places: Vec<usize>,
 }
 
 /// A rule or path with its evidence.
@@ -38,6 +56,7 @@ impl Inspection {
             chart: self.0.chart.clone(),
             faults: self.0.faults.iter().take(200).cloned().collect(),
             unknown_events: self.0.unknown_events().to_vec(),
+            warnings: self.0.warnings(),
         })
     }
 
@@ -54,7 +73,7 @@ impl Inspection {
 
     /// A set of cases, as CSV or JSON.
     pub fn table(&self, set: Ts<CaseSet>, csv: bool) -> Js<String> {
-        Ok(written(self.0.table(from_js(set)?), csv))
+        written(self.0.table(from_js(set)?), csv)
     }
 
     /// The rule beside one of its cases.
@@ -71,24 +90,33 @@ pub struct Checked(pub(super) Audit);
 impl Checked {
     /// Everything but the findings.
     pub fn summary(&self) -> Js<Ts<AuditSummary>> {
-        let Audit { traces, failed_traces, rules, findings } = &self.0;
-        let audit = Audit { traces: *traces, failed_traces: *failed_traces, rules: rules.clone(), findings: vec![] };
+        let Audit { verdict, traces, failed_traces, failing, ref conclusion, ref warnings, ref rules, ref findings } =
+            self.0;
         to_js(&AuditSummary {
-            audit,
+            audit: AuditScope { traces, failed_traces, rules: rules.clone() },
+            verdict,
+            conclusion: conclusion.clone(),
+            warnings: warnings.clone(),
             findings: findings.len(),
-            failing: findings.iter().filter(|finding| finding.fails).count(),
+            failing,
             changed: self.0.changed().cloned().collect(),
+            changed_places: (0..rules.len()).filter(|&rule| rules[rule].has_changed()).collect(),
         })
+    }
+
+    /// The evidence for one of its rules, in steps. It gives an `Inspection`.
+    #[wasm_bindgen(js_name = startInspect)]
+    pub fn start_inspect(&self, rule: usize) -> Option<Task> {
+        self.0.start_inspect(rule).map(|task| Task::new(task, Inspection))
     }
 
     /// Some findings: those that fail the check, and then the notes.
     pub fn findings(&self, offset: usize, limit: usize) -> Js<Vec<Ts<crate::view::Finding>>> {
-        let those = |fails: bool| self.0.findings.iter().filter(move |finding| finding.fails == fails);
-        those(true).chain(those(false)).skip(offset).take(limit).map(to_js).collect()
+        self.0.findings.gravest_first(offset).take(limit).map(|finding| to_js(&finding)).collect()
     }
 
     /// All findings, as CSV or JSON.
-    pub fn table(&self, csv: bool) -> String {
+    pub fn table(&self, csv: bool) -> Js<String> {
         written(self.0.table(), csv)
     }
 }

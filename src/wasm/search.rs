@@ -1,6 +1,7 @@
-//! A search, and the pool workers that share it.
+//! A search and its results.
 
-use super::{Js, all_to_js, from_js, to_js, written};
+use super::task::Task;
+use super::{Js, all_to_js, from_js, thrown, to_js, written};
 use crate::Listing;
 use crate::view::{Detail, Row, Status, Suspect};
 use tsify::Ts;
@@ -54,13 +55,13 @@ impl Search {
 
     /// The suspects, as CSV or JSON.
     #[wasm_bindgen(js_name = suspectsTable)]
-    pub fn suspects_table(&self, csv: bool) -> String {
+    pub fn suspects_table(&self, csv: bool) -> Js<String> {
         written(self.0.suspects_table(), csv)
     }
 
     /// The listing, as CSV or JSON.
     pub fn table(&self, listing: Ts<Listing>, csv: bool) -> Js<String> {
-        Ok(written(self.0.table(&from_js(listing)?), csv))
+        written(self.0.table(&from_js(listing)?), csv)
     }
 
     /// The rows as the command writes them. Streamed patterns and paths are then forgotten.
@@ -68,7 +69,7 @@ impl Search {
     pub fn drain_tsv(&mut self) -> Js<String> {
         let mut rows = Vec::new();
         self.0.drain_tsv(&Listing::default(), &mut rows);
-        Ok(String::from_utf8(rows)?)
+        String::from_utf8(rows).map_err(thrown)
     }
 
     /// The text of a rules file.
@@ -82,66 +83,15 @@ impl Search {
         Ok(self.0.report(&from_js(listing)?, raw_lines)?)
     }
 
-    /// For a pool: the plan under way.
-    #[wasm_bindgen(js_name = planName)]
-    pub fn plan_name(&self) -> Option<String> {
-        self.0.plan_name()
+    /// `ruleFile` in steps.
+    #[wasm_bindgen(js_name = startRuleFile)]
+    pub fn start_rule_file(&self) -> Js<Task> {
+        Ok(Task::new(self.0.start_rule_file(&Listing::default())?, |file| file.to_file()))
     }
 
-    /// For a pool: how many helpers are worth starting now.
-    #[wasm_bindgen(js_name = helpersWanted)]
-    pub fn helpers_wanted(&mut self) -> usize {
-        self.0.helpers_wanted()
-    }
-
-    /// For a pool: what a helper needs of the log.
-    #[wasm_bindgen(js_name = packedCorpus)]
-    pub fn packed_corpus(&mut self) -> Vec<u32> {
-        self.0.packed_corpus()
-    }
-
-    /// For a pool: whether only the helpers have work left.
-    #[wasm_bindgen(js_name = isWaiting)]
-    pub fn is_waiting(&self) -> bool {
-        self.0.is_waiting()
-    }
-
-    /// For a pool: the next task of `plan`, if there is one.
-    pub fn claim(&mut self, plan: &str) -> Option<usize> {
-        self.0.claim(plan)
-    }
-
-    /// For a pool: takes what a helper has found.
-    pub fn deliver(&mut self, plan: &str, found: &[u32], finished_tasks: usize) {
-        self.0.deliver(plan, found, finished_tasks);
-    }
-}
-
-/// Runs tasks of another worker's search.
-#[wasm_bindgen]
-pub struct Helper(crate::workspace::Helper);
-
-#[wasm_bindgen]
-impl Helper {
-    /// From a search's plan name and packed corpus.
-    #[wasm_bindgen(constructor)]
-    pub fn new(plan: &str, corpus: &[u32]) -> Js<Helper> {
-        Ok(Helper(crate::workspace::Helper::new(plan, corpus)?))
-    }
-
-    /// Begins a claimed task.
-    pub fn start(&mut self, task: usize) {
-        self.0.miner.start(self.0.tasks[task]);
-    }
-
-    /// Works for a few milliseconds. Returns whether the task is done.
-    pub fn step(&mut self) -> Js<bool> {
-        self.0.miner.step()?;
-        Ok(!self.0.miner.is_busy())
-    }
-
-    /// What was found since the last call, to be delivered.
-    pub fn take(&mut self) -> Vec<u32> {
-        self.0.miner.take().pack()
+    /// `report` in steps.
+    #[wasm_bindgen(js_name = startReport)]
+    pub fn start_report(&self, listing: Ts<Listing>, raw_lines: bool) -> Js<Task> {
+        Ok(Task::new(self.0.start_report(&from_js(listing)?, raw_lines), |html| html))
     }
 }

@@ -2,12 +2,21 @@
 
 use super::evidence::{Checked, Inspection};
 use super::search::Search;
-use super::{Js, all_to_js, from_js, to_js, written};
-use crate::view::{Direction, ExcerptRow, Flow, KindPage, PreviewRow, RawLine, Summary};
-use crate::{Memory, Query, ReadSettings, RuleFile, Source, Theme};
+use super::task::Task;
+use super::{AUDIENCE, Js, all_to_js, from_js, to_js, written};
+use crate::view::{Direction, EventDetail, ExcerptRow, Flow, KindPage, PreviewRow, RawLine, Summary};
+use crate::{Claim, Memory, Query, ReadSettings, Rule, RuleFile, Scenario, Source, Theme};
 use std::rc::Rc;
 use tsify::Ts;
 use wasm_bindgen::prelude::*;
+
+fn sources(files: Vec<web_sys::File>) -> Vec<Rc<dyn Source>> {
+    files.into_iter().map(|file| Rc::new(file) as Rc<dyn Source>).collect()
+}
+
+fn reporter(progress: js_sys::Function) -> impl Fn(u64) {
+    move |bytes| _ = progress.call1(&JsValue::NULL, &(bytes as f64).into())
+}
 
 /// A log that has been read.
 #[wasm_bindgen]
@@ -23,9 +32,29 @@ impl Workspace {
         like: Option<String>,
         #[wasm_bindgen(unchecked_param_type = "(bytes: number) => void")] progress: js_sys::Function,
     ) -> Js<Workspace> {
-        let sources: Vec<Rc<dyn Source>> = files.into_iter().map(|file| Rc::new(file) as Rc<dyn Source>).collect();
-        let progress = |bytes: u64| _ = progress.call1(&JsValue::NULL, &(bytes as f64).into());
-        Workspace::open(&sources, Some(settings), like, &progress)
+        Workspace::open(&sources(files), Some(settings), like, &reporter(progress))
+    }
+
+    /// Reads further files in a Web Worker as a second log, the way that this one was read.
+    #[wasm_bindgen(js_name = openBeside)]
+    pub fn open_beside(
+        &self,
+        files: Vec<web_sys::File>,
+        #[wasm_bindgen(unchecked_param_type = "(bytes: number) => void")] progress: js_sys::Function,
+    ) -> Js<Workspace> {
+        Ok(Workspace(self.0.open_beside(&sources(files), &ReadSettings::default(), &reporter(progress))?))
+    }
+
+    /// The same log with another key or filter, or with kinds hidden, renamed or split. Nothing if the settings need the
+    /// files to be read again.
+    pub fn resliced(&self, settings: Ts<ReadSettings>) -> Js<Option<Workspace>> {
+        Ok(self.0.resliced(&from_js(settings)?)?.map(Workspace))
+    }
+
+    /// The same log under other settings. It is read again only if `resliced` is not enough.
+    #[wasm_bindgen(js_name = withSettings)]
+    pub fn with_settings(&self, settings: Ts<ReadSettings>) -> Js<Workspace> {
+        Ok(Workspace(self.0.with_settings(&from_js(settings)?, &|_| {})?))
     }
 
     /// Reads a log from memory, plain or gzipped. With `like`, the text of a rules file, it is read as that one's log was.
@@ -54,7 +83,7 @@ impl Workspace {
 
     /// How the files were understood.
     pub fn summary(&self) -> Js<Ts<Summary>> {
-        to_js(self.0.summary())
+        to_js(&self.0.summary_for(AUDIENCE.get()))
     }
 
     /// The first records beside what they became.
@@ -69,7 +98,7 @@ impl Workspace {
 
     /// All kinds, as CSV or JSON.
     #[wasm_bindgen(js_name = kindsTable)]
-    pub fn kinds_table(&self, csv: bool) -> String {
+    pub fn kinds_table(&self, csv: bool) -> Js<String> {
         written(self.0.kinds_table(), csv)
     }
 
@@ -82,6 +111,11 @@ impl Workspace {
     #[wasm_bindgen(js_name = traceRows)]
     pub fn trace_rows(&self, trace: usize, first: usize, limit: usize) -> Js<Vec<Ts<ExcerptRow>>> {
         all_to_js(self.0.trace_rows(trace, first, limit))
+    }
+
+    /// One event (from 0) of a trace (from 1), with its time, duration, outcome and fields.
+    pub fn event(&self, trace: usize, event: usize) -> Js<Option<Ts<EventDetail>>> {
+        self.0.event(trace, event).as_ref().map(to_js).transpose()
     }
 
     /// The raw text around an event of a trace.
@@ -103,12 +137,38 @@ impl Workspace {
     /// Holds one rule, or one path, against the log.
     pub fn inspect(&self, rule: &str, path: Option<bool>) -> Js<Inspection> {
         let is_path = path.unwrap_or(false);
-        Ok(Inspection(self.0.inspect(&crate::Rule::parse_steps(rule, None)?.0, is_path)?))
+        Ok(Inspection(self.0.inspect(&Rule::parse_steps(rule, None)?.0, is_path)?))
     }
 
     /// Holds the log against the text of a rules file, or of typed rules.
     pub fn check(&self, rules: &str) -> Js<Checked> {
         Ok(Checked(self.0.check(&RuleFile::from_file(rules)?)?))
+    }
+
+    /// `inspect` in steps, for a rule that is read as `claim` says.
+    #[wasm_bindgen(js_name = startInspect)]
+    pub fn start_inspect(&self, rule: &str, claim: Ts<Claim>) -> Js<Task> {
+        Ok(Task::new(self.0.start_inspect(&Rule::parse_steps(rule, None)?.0, from_js(claim)?)?, Inspection))
+    }
+
+    /// Holds a scenario against the log, in steps. It gives an `Inspection`.
+    #[wasm_bindgen(js_name = startInspectScenario)]
+    pub fn start_inspect_scenario(&self, scenario: Ts<Scenario>) -> Js<Task> {
+        Ok(Task::new(self.0.start_inspect_scenario(&from_js(scenario)?)?, Inspection))
+    }
+
+    /// `check` in steps.
+    #[wasm_bindgen(js_name = startCheck)]
+    pub fn start_check(&self, rules: &str) -> Js<Task> {
+        Ok(Task::new(self.0.start_check(RuleFile::from_file(rules)?), Checked))
+    }
+
+    /// Holds `other` against this log's overview, and this log against `other`'s, in steps. It gives those two `Checked`.
+    #[wasm_bindgen(js_name = startCompare)]
+    pub fn start_compare(&self, other: &Workspace) -> Task {
+        Task::new(self.0.start_compare(&other.0), |sides| {
+            js_sys::Array::from_iter(sides.map(|side| JsValue::from(Checked(side))))
+        })
     }
 }
 

@@ -1,155 +1,132 @@
-//! The one facade that the page, the command and other programs call.
+//! The one facade that the page, the command and other programs call. It only joins the layers below.
 
-mod audit;
-mod browse;
-mod inspect;
-mod listing;
-mod pool;
-mod query;
-mod report;
-mod results;
-mod search;
+mod opening;
 
-pub use audit::{Audit, AuditedRule, Finding, FindingKind};
-pub use browse::{EventRow, Flow, KindPage, PreviewRow};
-pub use inspect::{Case, CaseSet, FaultGroup, Inspection};
-pub use listing::{Detail, Listing, Order, PremiseChoice, Row, Suspect};
-#[cfg(target_arch = "wasm32")]
-pub(crate) use pool::Helper;
-pub use query::{Query, Wanted};
-pub use search::{Search, Status};
-
+use crate::check::{Claim, Expectation, RuleFile};
 use crate::error::Result;
-use crate::log::{EventName, Kind, Log, MergedLog, NONE};
-use crate::pattern::{BoundRule, Rule};
-use crate::read::{self, ReadSettings, Reading, Source, Summary};
-use crate::save::RuleFile;
-use foldhash::HashMap;
-use std::cell::OnceCell;
+use crate::log::Names;
+use crate::mine::Direction;
+use crate::present::{
+    Audience, Audit, EventDetail, EventRow, ExcerptRow, Flow, Inspection, KindPage, PreviewRow, Summary, Table, Theme,
+    browse, event,
+};
+use crate::read::RawLine;
+use crate::scenario::{Rule, Scenario};
+use crate::search::rule_file::overview_rules;
+use crate::search::{Query, Search};
+use crate::slice::Sliced;
+use crate::work::Task;
 use std::rc::Rc;
 
-struct Opened {
-    reading: Reading,
-    merged: OnceCell<MergedLog>,
-    /// The kind with each label, or [`NONE`] where several have it.
-    by_label: OnceCell<HashMap<String, Kind>>,
-    /// Each kind's name as a cell of tab-separated values, with the tab before it.
-    cells: OnceCell<Vec<Box<[u8]>>>,
-}
-
-/// A log that has been read. Cloning it is cheap.
+/// A log that has been read and gathered into traces. Cloning it is cheap.
 #[derive(Clone)]
-pub struct Workspace(Rc<Opened>);
-
-/// A typed rule in the log's kinds. Events that the log does not have are numbered after those that it has.
-struct Binding {
-    rule: BoundRule,
-    unknown: Vec<String>,
+pub struct Workspace {
+    log: Rc<Sliced>,
+    summary: Rc<Summary>,
+    like: Rc<opening::Like>,
 }
 
 impl Workspace {
-    /// Reads `sources` as one log. `progress` is told each count of stored bytes as it is read.
-    pub fn open(sources: &[Rc<dyn Source>], settings: &ReadSettings, progress: &dyn Fn(u64)) -> Result<Self> {
-        read::read(sources, settings, &[], progress).map(Workspace::new)
-    }
-
-    /// Reads a log given as text, guessing how.
-    pub fn from_text(text: &str) -> Result<Self> {
-        Workspace::open(&[Rc::new(read::Memory::new("text", text))], &ReadSettings::default(), &|_| {})
-    }
-
-    /// Reads a log the way that the log behind `rules` was read, as far as that fits and `settings` are silent.
-    pub fn open_like(
-        rules: &RuleFile,
-        sources: &[Rc<dyn Source>],
-        settings: &ReadSettings,
-        progress: &dyn Fn(u64),
-    ) -> Result<Self> {
-        let known: Vec<&str> = rules.kinds.iter().map(|kind| EventName::parse(&kind.name).label).collect();
-        let saved = rules.reading.clone();
-        let ReadSettings { keep_assets, ignore, hide, rename, .. } = saved.clone();
-        let portable =
-            settings.clone().over(ReadSettings { keep_assets, ignore, hide, rename, ..ReadSettings::default() });
-        let read = |settings: &ReadSettings| read::read(sources, settings, &known, progress);
-        let (Some(format), detected) = (saved.format.as_deref(), read::detect_format(sources)?) else {
-            return read(&portable).map(Workspace::new);
-        };
-        // These formats are told by their looks alone, so a short file may not be recognised.
-        let is_open = |format: &str| ["lines", "texada", "plain", "pattern"].contains(&format);
-        let applies = format == detected
-            || format == "pattern"
-            || (is_open(detected) && (is_open(format) && format != "texada" || detected == "lines"));
-        let as_saved = applies.then(|| read(&settings.clone().over(saved.clone())));
-        let mut reading = match as_saved {
-            Some(Ok(reading)) => return Ok(Workspace::new(reading)),
-            Some(Err(error)) => read(&portable).map_err(|_| error)?,
-            None => read(&portable)?,
-        };
-        reading
-            .summary
-            .notices
-            .push("The saved format or fields do not fit this log, so they were guessed afresh.".into());
-        Ok(Workspace::new(reading))
-    }
-
-    fn new(reading: Reading) -> Self {
-        Workspace(Rc::new(Opened {
-            reading,
-            merged: OnceCell::new(),
-            by_label: OnceCell::new(),
-            cells: OnceCell::new(),
-        }))
-    }
-
     /// How the files were understood.
     pub fn summary(&self) -> &Summary {
-        &self.0.reading.summary
+        &self.summary
     }
 
-    fn log(&self) -> &Log {
-        &self.0.reading.log
+    /// The same, with its notices worded for `audience`.
+    pub fn summary_for(&self, audience: Audience) -> Summary {
+        Summary::new(&self.log, audience)
     }
 
-    fn merged(&self) -> &MergedLog {
-        self.0.merged.get_or_init(|| MergedLog::new(self.log()))
+    /// Prepares a search that up to `workers` may share. Nothing is searched until it is stepped or finished.
+    pub fn search(&self, query: &Query, workers: usize) -> Result<Search> {
+        Search::new(self.log.clone(), query, workers)
     }
 
-    /// By its name, or by a label that only one kind has.
-    fn find_kind(&self, name: &str) -> Option<Kind> {
-        let by_label = || {
-            let mut kinds = HashMap::default();
-            for (name, kind) in self.log().names.iter().zip(0..) {
-                for label in [EventName::parse(name).label, crate::present::short_label(name)]
-                    .into_iter()
-                    .filter(|label| *label != name)
-                {
-                    kinds
-                        .entry(label.to_owned())
-                        .and_modify(|only| *only = if *only == kind { kind } else { NONE })
-                        .or_insert(kind);
-                }
-            }
-            kinds
-        };
-        self.log()
-            .names
-            .find(name)
-            .or_else(|| self.0.by_label.get_or_init(by_label).get(name).copied().filter(|&kind| kind != NONE))
+    /// Holds `rule` against the log, as the miners count it. As a path it may have any gaps, and counts each trace once.
+    pub fn inspect(&self, rule: &Rule, is_path: bool) -> Result<Inspection> {
+        self.start_inspect(rule, if is_path { Claim::Path } else { Claim::Mined })?.finish()
     }
 
-    /// With `exactly`, a name must be the whole name, as it is in a saved rule.
-    fn bind(&self, rule: &Rule, exactly: bool) -> Binding {
-        let mut unknown = crate::log::Names::default();
-        let find = |event: &str| if exactly { self.log().names.find(event) } else { self.find_kind(event) };
-        let rule = BoundRule::new(rule, |event| {
-            find(event).unwrap_or_else(|| self.log().names.len() as Kind + unknown.intern(event))
-        });
-        Binding { rule, unknown: unknown.iter().map(str::to_owned).collect() }
+    /// Holds `rule` against the log, in steps.
+    pub fn start_inspect(&self, rule: &Rule, claim: Claim) -> Result<Task<Inspection>> {
+        self.hold(rule, None, claim)
     }
-}
 
-impl Binding {
-    fn name<'a>(&'a self, log: &'a Log, kind: Kind) -> &'a str {
-        (kind as usize).checked_sub(log.names.len()).map_or_else(|| log.name(kind), |nth| &self.unknown[nth])
+    /// Holds a scenario against the log, in steps.
+    pub fn start_inspect_scenario(&self, scenario: &Scenario) -> Result<Task<Inspection>> {
+        scenario.validate()?;
+        self.hold(&scenario.rule(), (!scenario.is_straight()).then(|| scenario.clone()), Claim::Typed)
+    }
+
+    fn hold(&self, rule: &Rule, fragments: Option<Scenario>, claim: Claim) -> Result<Task<Inspection>> {
+        let (log, mut absent) = (self.log.clone(), Names::default());
+        let expectation = Expectation::new(&log, rule, false, fragments, claim, &mut absent)?;
+        Ok(Task::new(|meter| async move { Inspection::new(log, expectation, absent, &meter).await }))
+    }
+
+    /// Holds the log against saved or typed rules.
+    pub fn check(&self, rules: &RuleFile) -> Result<Audit> {
+        self.start_check(rules.clone()).finish()
+    }
+
+    /// [`Workspace::check`] in steps.
+    pub fn start_check(&self, rules: RuleFile) -> Task<Audit> {
+        let log = self.log.clone();
+        Task::new(|meter| async move { Audit::new(log, &rules, &meter).await })
+    }
+
+    /// Holds `other` against this log's overview, and then this log against `other`'s. [`Audit::changed`] has the rules
+    /// that differ. `other` should come from [`Workspace::open_beside`].
+    pub fn start_compare(&self, other: &Workspace) -> Task<[Audit; 2]> {
+        let [one, other] = [self, other].map(|side| side.log.clone());
+        Task::new(|meter| async move {
+            let onwards = Audit::new(other.clone(), &overview_rules(&one, &meter).await?, &meter).await?;
+            Ok([onwards, Audit::new(one, &overview_rules(&other, &meter).await?, &meter).await?])
+        })
+    }
+
+    /// Every event, trace by trace.
+    pub fn events(&self) -> impl Iterator<Item = EventRow<'_>> {
+        browse::events(&self.log)
+    }
+
+    /// One event (from 0) of a trace (from 1), with its time, duration, outcome and fields.
+    pub fn event(&self, trace: usize, event: usize) -> Option<EventDetail> {
+        event::detail(&self.log, trace, event)
+    }
+
+    /// The events of a trace (from 1), from event `first` on.
+    pub fn trace_rows(&self, trace: usize, first: usize, limit: usize) -> Vec<ExcerptRow> {
+        browse::trace_rows(&self.log, trace, first, limit)
+    }
+
+    /// The raw text around an event of a trace (from 1).
+    pub fn raw_lines(&self, trace: usize, event: u32) -> Result<Vec<RawLine>> {
+        browse::raw_lines(&self.log, trace, event)
+    }
+
+    /// The first records of the log that became events.
+    pub fn preview(&self, limit: usize) -> Result<Vec<PreviewRow>> {
+        browse::preview(&self.log, limit)
+    }
+
+    /// The kinds as they were read, hidden ones too, whose names have `filter`.
+    pub fn kinds(&self, filter: &str, offset: usize, limit: usize) -> KindPage {
+        browse::kinds(&self.log, filter, offset, limit)
+    }
+
+    /// All kinds as a table.
+    pub fn kinds_table(&self) -> Table<'_> {
+        browse::kinds_table(&self.log)
+    }
+
+    /// The log's event names that have `text`, those whose label begins with it first, and then the commonest.
+    pub fn complete(&self, text: &str, limit: usize) -> Vec<String> {
+        browse::complete(&self.log, text, limit)
+    }
+
+    /// What comes after `root`, or what led to it. An empty root is the start or the end of every trace.
+    pub fn flow(&self, root: &[String], direction: Direction, theme: Theme) -> Result<Flow> {
+        browse::flow(&self.log, root, direction, theme)
     }
 }

@@ -1,8 +1,8 @@
-use crate::support::seeded;
+use crate::support::{branch, seeded, step};
 use proptest::prelude::*;
 use regex::bytes::RegexBuilder;
-use tracelore::view::{Mark, Step};
-use tracelore::{Chart, ChartFormat, Rule, Shared, Theme};
+use tracelore::view::{Branch, Mark, Message, Node};
+use tracelore::{Chart, ChartFormat, Rule, Scenario, Shared, Theme};
 use unicode_width::UnicodeWidthChar;
 
 fn chart(rule: &str) -> Chart {
@@ -33,25 +33,51 @@ fn text_boxes(svg: &str) -> Vec<[f64; 4]> {
 fn charts() -> impl Strategy<Value = Chart> {
     let party = prop_oneof![Just(String::new()), "[a-f]", "[a-c]{20,40}", "[界面]{1,30}"];
     let label = prop_oneof!["[a-c]", "[a-z <&\n]{1,70}x", "[界😀a]{1,40}", "[a-z/]{200,400}"];
-    let step = (party.clone(), party, label, any::<bool>(), prop_oneof![4 => Just(1), 1 => 2..9usize]);
-    (prop::collection::vec(step, 1..14), any::<bool>(), "[a-z ]{0,120}", 0..14usize, 0..9usize).prop_map(
-        |(steps, actions, title, at, length)| {
-            let steps = steps.into_iter().flat_map(|(caller, callee, label, premise, times)| {
-                vec![Step { event: format!("{caller}->{callee}:{label}"), premise }; times]
-            });
-            let marks = vec![Mark { step: at, text: "missing in 1,234".into() }];
-            Chart {
-                rule: Rule { steps: steps.collect() },
-                actions,
-                title,
-                marks,
-                parallel: vec![(at, at + length)],
-                support: Some(3),
-                premise_support: Some(4),
-                ..Chart::default()
-            }
-        },
+    let step = (party.clone(), party, label, any::<bool>(), prop_oneof![4 => Just(1), 1 => 2..9usize])
+        .prop_map(|(from, to, label, premise, times)| vec![Message { from, to, label, premise, cold: false }; times]);
+    let steps = prop_oneof![
+        8 => step.clone().prop_map(|steps| steps.into_iter().map(Node::Step).collect()),
+        1 => step.prop_map(|steps| vec![Node::Never(steps)]),
+    ];
+    let nodes = steps.prop_recursive(3, 6, 2, |inner| {
+        let branch = ("[a-z ]{0,60}", prop::collection::vec(inner, 0..3))
+            .prop_map(|(note, body)| Branch { note, body: body.concat() });
+        (0..4, prop::collection::vec(branch, 1..4)).prop_map(|(operator, mut branches)| {
+            vec![match operator {
+                0 => Node::Alt(branches),
+                1 => Node::Par(branches),
+                2 => Node::Opt(branches.remove(0)),
+                _ => Node::Loop { min: 1, max: Some(12_345), round: branches.remove(0) },
+            }]
+        })
+    });
+    let scenario = prop::collection::vec(nodes, 1..8).prop_map(|body| Scenario { body: body.concat() });
+    (
+        scenario.prop_filter("no step", |scenario| scenario.steps().count() > 0),
+        any::<bool>(),
+        "[a-z ]{0,120}",
+        0..14usize,
     )
+        .prop_map(|(scenario, actions, title, step)| {
+            let marks = vec![Mark { step, text: "missing in 1,234".into() }];
+            Chart { scenario, actions, title, marks, support: Some(3), premise_support: Some(4), ..Chart::default() }
+        })
+}
+
+/// Every fragment, three deep.
+pub fn nested() -> Chart {
+    let noted = |note: &str, branch: Branch| Branch { note: note.into(), ..branch };
+    let retries = Node::Loop {
+        min: 1,
+        max: Some(3),
+        round: vec![step("shop->bank:charge"), Node::Opt(branch("shop->shop:wait"))].into(),
+    };
+    let paid =
+        vec![retries, Node::Par(vec![branch("shop->mail:confirm"), branch("shop->stock:pick, stock->stock:pack")])];
+    let Node::Step(refund) = step("shop->bank:refund") else { unreachable!() };
+    let choice =
+        Node::Alt(vec![noted("in stock; end", paid.into()), noted("<b>sold out</b>", branch("shop->mail:apologise"))]);
+    Scenario { body: vec![step("{->shop:order}"), choice, Node::Never(vec![refund]), step("shop->shop:close")] }.into()
 }
 
 proptest! {
@@ -81,21 +107,35 @@ fn each_element_of_the_notation_is_as_it_was() {
         premise_support: Some(10),
         ..chart("->a:enter, {a->b:call}, b->b:think, {b->a:reply}, Store.save")
     };
-    let boxes = Chart {
-        actions: true,
-        parallel: vec![(1, 2)],
-        ..chart("{->web:start}, ->db:left, ->cache:right, tick, tick, tick, tick")
-    };
+    let beside = Node::Par(vec![branch("->db:left"), branch("->cache:right")]);
+    let body = [vec![step("{->web:start}"), beside], vec![step("tick"); 4]].concat();
+    let boxes = Chart { actions: true, ..Scenario { body }.into() };
     for (name, chart, theme) in [
         ("calls_and_bands", &calls, Theme::Light),
         ("prechart_actions_and_frames", &boxes, Theme::Dark),
+        ("nested_fragments", &nested(), Theme::Light),
         ("bare_pattern", &chart("a, b"), Theme::Print),
     ] {
         insta::assert_snapshot!(name, chart.picture(theme));
     }
     let sources = [ChartFormat::Mermaid, ChartFormat::Plantuml, ChartFormat::Mscgen]
-        .map(|format| calls.export(format, Theme::Light) + &boxes.export(format, Theme::Light));
+        .map(|format| [&calls, &boxes, &nested()].map(|chart| chart.export(format, Theme::Light)).concat());
     insta::assert_snapshot!("diagram_sources", sources.concat());
+}
+
+#[test]
+fn a_file_is_no_call() {
+    let lifelines = |rule| captures(r#"font-weight="700">([^<]+)<"#, &chart(rule).picture(Theme::Light)).concat();
+    assert_eq!(lifelines("config.yaml, app.log, main.go, example.org"), ["system"]);
+    assert_eq!(lifelines("Store.save, Logger.log, ns::run"), ["Store", "Logger", "ns"]);
+}
+
+#[test]
+fn a_sentence_claims_no_order_among_parallel_steps() {
+    let sentence = |body| Chart::from(Scenario { body }).sentence();
+    let beside = |a, b| Node::Par(vec![branch(a), branch(b)]);
+    assert_eq!(sentence(vec![step("{a}"), beside("b", "c")]), "When “a” happens, “b” and “c” come after.");
+    assert_eq!(sentence(vec![beside("b", "{c}")]), "When “c” happens, “b” comes beside it.");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Each format and its traps, detected by content alone.
 
-use crate::support::{open, traces};
+use crate::support::{open, outline, traces};
 use tracelore::view::Fate;
 use tracelore::{ReadSettings, Workspace};
 
@@ -151,7 +151,8 @@ fn spans_follow_the_call_tree_in_every_format() {
         format!(r#"{{"resourceSpans":[{{"scopeSpans":[{{"spans":[{span}]}}],"resource":{{"attributes":[{{"key":"service.name","value":{{"stringValue":"{service}"}}}}]}}}}]}}"#)
     });
     let workspace = reads(&format!("{{\"resourceMetrics\":[]}}\n{}", otlp.join("\n")), "otlp", expected);
-    assert_eq!(workspace.inspect(&"{GET}, query, y, z".parse().unwrap(), false).unwrap().chart.parallel, [(2, 3)]);
+    let chart = workspace.inspect(&"{GET}, query, y, z".parse().unwrap(), false).unwrap().chart;
+    assert_eq!(outline(&chart.scenario.body), "{GET}, query, par(y | z)");
     let jaeger = spans.map(|(id, parent, service, name, kind, start, end)| {
         let tags = format!(r#""references":[{{"refType":"CHILD_OF","spanID":"{parent}"}}],"tags":[{{"key":"span.kind","value":"{kind}"}}]"#);
         format!(r#"{{"traceID":"t","spanID":"{id}","operationName":"{name}",{tags},"startTime":{start},"duration":{},"processID":"p{service}"}}"#, end - start)

@@ -1,25 +1,31 @@
 use crate::oracle;
 use crate::support::*;
-use proptest::prelude::*;
 use tracelore::view::{SavedRule, Standing};
 use tracelore::{Query, Workspace};
 
-proptest! {
-    #![proptest_config(seeded(300))]
-
-    #[test]
-    fn each_rule_is_a_true_generator_with_a_true_closed_pattern(log in logs(), copies in 1..8usize) {
+#[test]
+fn each_rule_is_a_true_generator_with_a_true_closed_pattern() {
+    holds_in_telling_cases(300, 200, (logs(), 1..8usize), |(log, copies)| {
         let (generators, closed) = (oracle::generators(&log, 1), oracle::closed(&log, 1));
         let search = finished(&workspace(&vec![log; copies].concat()), &Query::default());
         for id in 0..search.status().found {
             let detail = search.detail(id, 0).unwrap();
-            let premises = (0..detail.premise_count).map(|nth| (search.detail(id, nth).unwrap().rule, detail.premises[nth].support));
-            for (rule, support) in premises.chain(detail.similar.iter().map(|saved| (saved.rule.clone(), saved.premise_support.unwrap()))) {
-                prop_assert_eq!(generators.get(&rule.premise().collect::<String>()).map(|once| once * copies as u32), Some(support));
-                prop_assert!(closed.contains_key(&rule.steps.iter().map(|step| step.event.as_str()).collect::<String>()), "{}", rule);
+            let premises = (0..detail.premise_count)
+                .map(|nth| (search.detail(id, nth).unwrap().rule, detail.premises[nth].support));
+            let similar = detail.similar.iter().map(|saved| (saved.rule.clone(), saved.premise_support.unwrap()));
+            for (rule, support) in premises.chain(similar) {
+                assert_eq!(
+                    generators.get(&rule.premise().collect::<String>()).map(|once| once * copies as u32),
+                    Some(support)
+                );
+                assert!(
+                    closed.contains_key(&rule.steps.iter().map(|step| step.event.as_str()).collect::<String>()),
+                    "{rule}"
+                );
             }
         }
-    }
+        search.status().found > 0
+    });
 }
 
 const LENGTHS: [usize; 5] = [3, 5, 8, 12, 20];

@@ -2,7 +2,7 @@
 
 use crate::command::{Folder, Outcome};
 use crate::support::*;
-use tracelore::{Listing, Query, Target, Wanted, Workspace};
+use tracelore::{Claim, Listing, Query, RuleFile, Target, Task, Wanted, Workspace};
 
 /// Runs of the same steps, each of which is lost once in `lost` and followed by noise once in `noise`.
 fn chains(runs: usize, steps: usize, lost: usize, noise: usize) -> String {
@@ -89,4 +89,49 @@ fn running_out_of_memory_is_a_refusal_that_leaves_no_file() {
     let outcome = capped(60, &words);
     assert!(outcome.status == 2 && outcome.errors.contains("The memory ran out"), "{}", outcome.errors);
     assert_eq!((folder.count(), std::fs::read_to_string(out).unwrap().as_str()), (2, "before"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_hundred_rules_broken_in_twenty_thousand_traces_are_listed_in_little_memory() {
+    let folder = Folder::new();
+    let steps: String = (0..100).map(|step| format!("s{step} ")).collect();
+    let log = folder.file("log", &(0..20_000).map(|trace| format!("{steps}u{trace}\n")).collect::<String>());
+    let rules = folder.file("rules", &(0..100).map(|rule| format!("{{s{rule}}}, t{rule}\n")).collect::<String>());
+    let checked = capped(250, &["check", &rules, &log]);
+    assert!(checked.status == 1 && checked.out.contains("2,000,000 faults in 20,000 traces"), "{}", checked.errors);
+    assert_eq!(capped(250, &["check", &rules, &log, "--output", "json", "--out", "/dev/null"]).status, 1);
+}
+
+#[test]
+fn checks_inspections_reports_and_guards_run_in_steps() {
+    fn steps<T>(mut task: Task<T>) -> usize {
+        (1..).find(|_| task.step().transpose().unwrap().is_some()).unwrap()
+    }
+    let workspace = Workspace::from_text(&chains(20_000, 40, 30, 10)).unwrap();
+    let search = finished(&workspace, &Query::default());
+    let rule = (1..40).fold("{s0}".to_owned(), |rule, step| format!("{rule}, s{step}"));
+    let all = [
+        steps(workspace.start_check(RuleFile::from_file(&rule).unwrap())),
+        steps(workspace.start_inspect(&rule.parse().unwrap(), Claim::Typed).unwrap()),
+        steps(search.start_report(&Listing::default(), false)),
+        steps(search.start_rule_file(&Listing::default()).unwrap()),
+        steps(workspace.start_compare(&workspace)),
+    ];
+    assert!(all.iter().all(|&steps| steps > 3), "{all:?}");
+}
+
+#[test]
+fn fifty_thousand_different_messages_are_recognised_again() {
+    let mut random = Random(3);
+    let mut word = || (0..7).map(|_| char::from(b'a' + random.below(26) as u8)).collect::<String>();
+    let line = |line: usize| {
+        format!("2026-03-01 10:00:00 INFO {} {} {} {} job={}\n", word(), word(), word(), word(), 1000 + line / 5)
+    };
+    let text: String = (0..50_000).map(line).collect();
+    let first = Workspace::from_text(&text).unwrap();
+    let again = first
+        .open_beside(&[std::rc::Rc::new(tracelore::Memory::new("again", &text))], &Default::default(), &|_| {})
+        .unwrap();
+    assert_eq!((first.summary().labels, traces(&again) == traces(&first)), (50_000, true));
 }

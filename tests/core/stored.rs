@@ -1,5 +1,6 @@
 //! What users stored with a release must open in every later one, so these fixtures never change.
 
+use crate::support::outline;
 use tracelore::{ReadSettings, RuleFile, Shared, Workspace};
 
 fn fixture(name: &str) -> String {
@@ -14,12 +15,15 @@ fn version_1_charts_open_from_a_link_a_file_and_a_picture() {
         Shared::from_file(&fixture("chart.svg")),
     ] {
         let chart = &shared.unwrap().charts[0];
-        assert_eq!(chart.rule.to_string(), "{a->b:open}, b->c:read, b->d:log, a->b:close");
+        assert_eq!(chart.rule().to_string(), "{a->b:open}, b->c:read, b->d:log, a->b:close");
         assert_eq!(
             (chart.counts().as_str(), chart.title.as_str(), chart.note.as_str()),
             ("Holds in 59 of 60 cases (98.3%)", "Files", "One leak")
         );
-        assert_eq!((chart.marks[0].step, chart.parallel[0]), (3, (1, 2)));
+        assert_eq!(
+            (chart.marks[0].step, outline(&chart.scenario.body).as_str()),
+            (3, "{open}, par(read | log), close")
+        );
     }
 }
 
@@ -53,7 +57,7 @@ fn version_1_rules_and_settings_open() {
 fn newer_damaged_and_oversized_links_and_files_say_so() {
     let link = fixture("chart.link");
     let error = |text: &str| Shared::from_link(text).unwrap_err().to_string();
-    assert!(error(&link.replacen("1.", "2.", 1)).contains("newer Tracelore"));
+    assert!(error(&link.replacen("1.", "3.", 1)).contains("newer Tracelore"));
     assert!(error(&link[..link.len() - 9]).contains("damaged") && error("nonsense").contains("damaged"));
     let huge = tracelore::Chart { note: "x".repeat(17 << 20), .."{a}".parse::<tracelore::Rule>().unwrap().into() };
     assert!(error(&Shared { charts: vec![huge], ..Shared::default() }.to_link()).contains("too large"));
@@ -65,7 +69,7 @@ fn newer_damaged_and_oversized_links_and_files_say_so() {
             .contains("too long")
     );
     assert!(
-        RuleFile::from_file(&fixture("rules.json").replace("\"version\": 1", "\"version\": 2"))
+        RuleFile::from_file(&fixture("rules.json").replace("\"version\": 1", "\"version\": 3"))
             .unwrap_err()
             .to_string()
             .contains("newer Tracelore")

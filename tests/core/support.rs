@@ -1,8 +1,8 @@
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 use std::rc::Rc;
-use tracelore::view::{SavedRule, Support};
-use tracelore::{Listing, Memory, Query, ReadSettings, Result, Search, Source, Target, Wanted, Workspace};
+use tracelore::view::{Branch, Message, Node, SavedRule, Support};
+use tracelore::{Listing, Memory, Query, ReadSettings, Result, Scenario, Search, Source, Target, Wanted, Workspace};
 
 /// A trace or a pattern, with one letter for each event.
 pub type Word = String;
@@ -36,6 +36,11 @@ pub fn spaced(word: &str) -> String {
 
 pub fn open(text: impl AsRef<[u8]>, settings: &ReadSettings) -> Result<Workspace> {
     Workspace::open(&[Rc::new(Memory::new("log", text)) as Rc<dyn Source>], settings, &|_| {})
+}
+
+pub fn open_all(texts: &[String], settings: &ReadSettings) -> Result<Workspace> {
+    let source = |(text, nth): (&String, usize)| Rc::new(Memory::new(&format!("log{nth}"), text)) as Rc<dyn Source>;
+    Workspace::open(&texts.iter().zip(1..).map(source).collect::<Vec<_>>(), settings, &|_| {})
 }
 
 pub fn workspace(log: &[impl AsRef<str>]) -> Workspace {
@@ -95,4 +100,42 @@ impl Random {
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         (1..items.len()).for_each(|at| items.swap(at, self.below(at + 1)));
     }
+}
+
+pub fn step(event: &str) -> Node {
+    let rule: tracelore::Rule = event.parse().unwrap();
+    Scenario::from(&rule).body.remove(0)
+}
+
+/// A branch of these steps, written as a rule.
+pub fn branch(rule: &str) -> Branch {
+    Scenario::from(&rule.parse::<tracelore::Rule>().unwrap()).body.into()
+}
+
+/// Rule text with fragments, for comparing: `a, par(b | c, d), never(e)`.
+pub fn outline(nodes: &[Node]) -> String {
+    let name = |step: &Message| if step.premise { format!("{{{}}}", step.label) } else { step.label.clone() };
+    let branches =
+        |branches: &[Branch]| branches.iter().map(|branch| outline(&branch.body)).collect::<Vec<_>>().join(" | ");
+    let node = |node: &Node| match node {
+        Node::Step(step) => name(step),
+        Node::Alt(all) => format!("alt({})", branches(all)),
+        Node::Par(all) => format!("par({})", branches(all)),
+        Node::Opt(branch) => format!("opt({})", outline(&branch.body)),
+        Node::Loop { min, max, round } => format!("loop {min}..{max:?}({})", outline(&round.body)),
+        Node::Never(steps) => format!("never({})", steps.iter().map(name).collect::<Vec<_>>().join(", ")),
+        _ => unreachable!(),
+    };
+    nodes.iter().map(node).collect::<Vec<_>>().join(", ")
+}
+
+/// Runs a property, which says whether its case was a telling one, and fails unless at least `least` were.
+pub fn holds_in_telling_cases<S: Strategy>(cases: u32, least: u32, strategy: S, property: impl Fn(S::Value) -> bool) {
+    let telling = std::cell::Cell::new(0);
+    let count = |value| {
+        telling.set(telling.get() + u32::from(property(value)));
+        Ok(())
+    };
+    TestRunner::new(seeded(cases)).run(&strategy, count).unwrap();
+    assert!(telling.get() >= least, "only {} of {cases} cases tested anything", telling.get());
 }

@@ -78,27 +78,33 @@ const SEEDS: &[&str] = &[
     include_str!("../fixtures/seeds/log.xes"),
 ];
 
-proptest! {
-    #![proptest_config(seeded(1500))]
+#[test]
+fn a_mangled_file_is_read_or_refused() {
+    let edit = (any::<prop::sample::Index>(), 0..9usize, "[\\[\\]{}\",:=()<> \n\ré界0-9\\\\-]{0,3}");
+    holds_in_telling_cases(
+        1500,
+        1000,
+        (prop::sample::select(SEEDS), prop::collection::vec(edit, 1..6)),
+        |(seed, edits)| {
+            let mut bytes = seed.as_bytes().to_vec();
+            for (at, cut, put) in edits {
+                let at = at.index(bytes.len());
+                bytes.splice(at..(at + cut).min(bytes.len()), put.bytes());
+            }
+            let Ok(workspace) = open(&bytes, &ReadSettings::default()) else { return false };
+            assert_eq!(workspace.events().count(), workspace.summary().events);
+            assert!(!workspace.preview(5).unwrap().is_empty() && workspace.event(1, 0).is_some());
+            true
+        },
+    );
+}
 
-    #[test]
-    fn a_mangled_file_is_read_or_refused(seed in prop::sample::select(SEEDS), edits in prop::collection::vec((any::<prop::sample::Index>(), 0..9usize, "[\\[\\]{}\",:=()<> \n\ré界0-9\\\\-]{0,3}"), 1..6)) {
-        let mut bytes = seed.as_bytes().to_vec();
-        for (at, cut, put) in edits {
-            let at = at.index(bytes.len());
-            bytes.splice(at..(at + cut).min(bytes.len()), put.bytes());
-        }
-        if let Ok(workspace) = open(&bytes, &ReadSettings::default()) {
-            prop_assert_eq!(workspace.events().count(), workspace.summary().events);
-            prop_assert!(!workspace.preview(5).unwrap().is_empty());
-        }
-    }
-
-    #[test]
-    fn mangled_rule_text_is_drawn_or_refused(text in "[a-b{}\",x2 >:.\\\\界-]{0,24}") {
-        if let Ok(rule) = text.parse::<Rule>() {
-            let svg = tracelore::Chart::from(rule.clone()).export(ChartFormat::Svg, Theme::Light);
-            prop_assert_eq!(&Shared::from_file(&svg).unwrap().charts[0].rule, &rule);
-        }
-    }
+#[test]
+fn mangled_rule_text_is_drawn_or_refused() {
+    holds_in_telling_cases(1500, 100, "[a-b{}\",x2 >:.\\\\界-]{0,24}", |text| {
+        let Ok(rule) = text.parse::<Rule>() else { return false };
+        let chart = tracelore::Chart::from(rule.clone());
+        assert_eq!(Shared::from_file(&chart.export(ChartFormat::Svg, Theme::Light)).unwrap().charts[0].rule(), rule);
+        true
+    });
 }

@@ -1,1 +1,24 @@
-export * from "../pkg/tracelore.js";
+export type * from "../pkg/tracelore.js";
+export {
+  Checked,
+  chartText,
+  drawChart,
+  drawLab,
+  eventText,
+  exportChart,
+  formatNames,
+  fromLink,
+  fromSettingsFile,
+  fromSharedFile,
+  grade,
+  Inspection,
+  moment,
+  play,
+  Search,
+  safeLinkLength,
+  Task,
+  toLink,
+  toSettingsFile,
+  toSharedFile,
+  Workspace,
+} from "../pkg/tracelore.js";

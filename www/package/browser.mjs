@@ -2,4 +2,4 @@ import init from "../pkg/tracelore.js";
 
 await init();
 
-export * from "../pkg/tracelore.js";
+export * from "./api.mjs";

@@ -3,4 +3,4 @@ import { initSync } from "../pkg/tracelore.js";
 
 initSync({ module: readFileSync(new URL("../pkg/tracelore_bg.wasm", import.meta.url)) });
 
-export * from "../pkg/tracelore.js";
+export * from "./api.mjs";

@@ -28,7 +28,7 @@ export function loads(wasm) {
   const program = `import { readFileSync } from "node:fs";
     import { initSync, Workspace } from "./www/pkg/tracelore.js";
     initSync({ module: readFileSync(process.argv[1]) });
-    console.log(Workspace.fromBytes("log", Buffer.from("a b")).summary().events);`;
+    process.stdout.write(String(Workspace.fromBytes("log", Buffer.from("a b")).summary().events));`;
   return ask(process.execPath, "--input-type=module", "--eval", program, wasm) === "2";
 }
 

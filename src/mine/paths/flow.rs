@@ -49,11 +49,11 @@ pub(crate) fn flow(log: &Log, root: &[Kind], direction: Direction, min_support: 
 
     let mut nodes = vec![FlowNode { parent: 0, kind: None, support: rests.len() as u32 }];
     let mut rests_of = vec![(rests, 0)];
-    let (mut waiting, mut seen) = (BinaryHeap::new(), KindSet::new(log.names.len()));
+    let (mut waiting, mut seen) = (BinaryHeap::new(), KindSet::new(log.kinds.len()));
     while nodes.len() < MOST_NODES {
         let (rests, depth) = &rests_of[nodes.len() - 1];
         if let Some(&most) = MOST_CHILDREN.get(*depth) {
-            let mut supports = vec![0; log.names.len()];
+            let mut supports = vec![0; log.kinds.len()];
             for rest in rests.iter() {
                 seen.clear();
                 events[rest.start as usize..rest.end as usize]

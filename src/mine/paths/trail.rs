@@ -3,7 +3,7 @@
 use super::closure::Closure;
 use crate::log::{Corpus, Kind};
 use crate::mine::{Sink, Spec, Target, Task};
-use crate::pattern::Share;
+use crate::share::Share;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 

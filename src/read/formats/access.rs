@@ -1,7 +1,7 @@
 //! Web access logs: the common and combined formats, and W3C's extended format.
 
 use super::{Format, Layout, Parts, first_lines, share_of_lines};
-use crate::error::Result;
+use crate::error::{Reason, Result};
 use crate::read::input::Input;
 use crate::read::records::Records;
 use crate::read::time::Stamp;
@@ -13,7 +13,7 @@ pub const COMMON: Format = Format {
         share_of_lines(head, |line| parse(line).is_some_and(|parts| Stamp::parse(parts[1].as_bytes()).is_some())) >= 0.5
     },
     read: read_common,
-    layout: Layout::Fixed(Parts { time: Some("time"), ..Parts::of("client", "path") }),
+    layout: Layout::Fixed(Parts { time: Some("time"), clock: Some("time"), ..Parts::of("client", "path") }),
     actions: false,
     keys_are_per_file: false,
 };
@@ -28,10 +28,10 @@ pub const W3C: Format = Format {
     ..COMMON
 };
 
-const FIELDS: [&str; 7] = ["client", "time", "method", "path", "status", "user", "host"];
+const FIELDS: [&str; 10] = ["client", "time", "method", "path", "status", "user", "host", "bytes", "referrer", "agent"];
 
-/// `[host] client ident user [time] "method path protocol" status …`, as [`FIELDS`].
-fn parse(line: &str) -> Option<[&str; 7]> {
+/// `[host] client ident user [time] "method path protocol" status bytes "referrer" "agent"`, as [`FIELDS`].
+fn parse(line: &str) -> Option<[&str; 10]> {
     let (before, rest) = line.split_at(memchr::memmem::find(line.as_bytes(), b"] \"")?);
     let (who, time) = before.rsplit_once('[')?;
     let mut who = who.split_ascii_whitespace().rev();
@@ -40,14 +40,18 @@ fn parse(line: &str) -> Option<[&str; 7]> {
     let end = memchr::memchr_iter(b'"', rest.as_bytes()).find(|&at| !rest[..at].ends_with('\\'))?;
     let mut request = rest[..end].split(' ');
     let (method, path) = (request.next()?, request.next().unwrap_or(""));
-    Some([client, time, method, path, rest[end + 1..].split_ascii_whitespace().next()?, user, who.next().unwrap_or("")])
+    let mut quoted = rest[end + 1..].split('"');
+    let mut numbers = quoted.next()?.split_ascii_whitespace();
+    let (status, bytes) = (numbers.next()?, numbers.next().unwrap_or(""));
+    let [referrer, agent] = [quoted.next(), quoted.nth(1)].map(|text| text.filter(|text| *text != "-").unwrap_or(""));
+    Some([client, time, method, path, status, user, who.next().unwrap_or(""), bytes, referrer, agent])
 }
 
 fn read_common(input: &mut Input, records: &mut Records) -> Result<()> {
     let fields = records.named(FIELDS);
     records.each_line(input, |records, line, text| {
         let Some(values) = parse(text) else {
-            records.damaged("is not a request", line);
+            records.damaged(Reason::NotARequest, line);
             return Ok(());
         };
         fields.into_iter().zip(values).for_each(|(field, value)| records.set(field, value));
@@ -60,7 +64,7 @@ fn field_list(line: &str) -> Option<&str> {
 }
 
 fn read_w3c(input: &mut Input, records: &mut Records) -> Result<()> {
-    let [_, time, ..] = records.named(FIELDS);
+    let time = FIELDS[..7].iter().map(|name| records.field(name)).collect::<Vec<_>>()[1];
     let (mut columns, date) = (Vec::new(), records.field("date"));
     let mut day = String::new();
     records.each_line(input, |records, line, text| {
@@ -81,12 +85,12 @@ fn read_w3c(input: &mut Input, records: &mut Records) -> Result<()> {
             } else if let Some(stamp) = text.strip_prefix("#Date:") {
                 stamp.split_ascii_whitespace().next().unwrap_or("").clone_into(&mut day);
             }
-            records.layout("directive", line.place, line.text);
+            records.account.add(Reason::Directive, line.place, line.text);
             return Ok(());
         }
         let values: Vec<&str> = text.split_ascii_whitespace().collect();
         if values.len() < columns.len() || columns.is_empty() {
-            records.damaged("has fewer values than #Fields names", line);
+            records.damaged(Reason::TooFewValues, line);
             return Ok(());
         }
         let own_day = columns.iter().position(|&field| field == date).map_or(day.as_str(), |column| values[column]);

@@ -1,10 +1,11 @@
 //! Jaeger's JSON, as its query service and its UI write it.
 
 use super::Format;
+use super::held::coded;
 use super::json_walk::{Location, Visitor, has_members, parse, walk};
-use super::spans::{self, Scalar, Side, Span, Spans, Text};
-use crate::error::Result;
-use crate::read::input::Input;
+use super::scalar::{Scalar, Text};
+use super::spans::{self, Side, Span, Spans};
+use crate::log::{Field, Value};
 use crate::read::records::Records;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -13,7 +14,7 @@ pub const FORMAT: Format = Format {
     name: "jaeger",
     title: "Jaeger spans",
     detect: |head| has_members(head, &["spanID", "operationName"]),
-    read,
+    read: |input, records| walk(input, records, &mut Reader, false),
     layout: spans::LAYOUT,
     actions: false,
     keys_are_per_file: false,
@@ -21,9 +22,26 @@ pub const FORMAT: Format = Format {
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
-struct Process {
+struct Process<'a> {
     #[serde(rename = "serviceName")]
     service_name: Text,
+    #[serde(borrow)]
+    tags: Option<Vec<Pair<'a>>>,
+}
+
+impl Process<'_> {
+    fn resource(&self, records: &mut Records) -> u32 {
+        let attributes = attributes(&self.tags, records);
+        records.spans.resource(self.service_name.get(), attributes)
+    }
+}
+
+fn attributes(tags: &Option<Vec<Pair>>, records: &mut Records) -> Vec<(Field, Value)> {
+    tags.iter().flatten().filter_map(|tag| coded(records, tag.key.text(), &tag.value)).collect()
+}
+
+fn find<'a>(pairs: &Option<Vec<Pair<'a>>>, key: &str) -> Option<&'a str> {
+    pairs.iter().flatten().find(|pair| pair.key.text() == key).map(|pair| pair.value.text())
 }
 
 /// A tag, or a reference to another span.
@@ -46,8 +64,8 @@ struct JaegerSpan<'a> {
     #[serde(rename = "parentSpanID")]
     parent_span_id: Scalar<'a>,
     #[serde(rename = "processID")]
-    process_id: Text,
-    process: Option<Process>,
+    process_id: Scalar<'a>,
+    process: Option<Process<'a>>,
     operation_name: Text,
     references: Option<Vec<Pair<'a>>>,
     tags: Option<Vec<Pair<'a>>>,
@@ -55,7 +73,7 @@ struct JaegerSpan<'a> {
     duration: Scalar<'a>,
 }
 
-struct Reader(Spans);
+struct Reader;
 
 impl Visitor for Reader {
     fn wants(&mut self, location: Location, _: &[u8]) -> bool {
@@ -65,39 +83,36 @@ impl Visitor for Reader {
     fn take(&mut self, records: &mut Records, location: Location, ahead: &[u8]) -> serde_json::Result<usize> {
         if location.key == b"processes" {
             let (processes, length) = parse::<BTreeMap<String, Process>>(ahead)?;
-            self.0.name_services(
-                location.depth - 1,
-                processes.iter().map(|(key, process)| (key.as_str(), process.service_name.get())),
-            );
+            let replace =
+                |(key, process): (&String, &Process)| (records.spans.resource(key, vec![]), process.resource(records));
+            let replacements = processes.iter().map(replace).collect();
+            records.spans.replace_resources(location.depth - 1, replacements);
             return Ok(length);
         }
         let (span, length) = parse::<JaegerSpan>(ahead)?;
-        let find = |pairs: &Option<Vec<Pair<'_>>>, key: &str| {
-            pairs.iter().flatten().find(|pair| pair.key.text() == key).map(|pair| pair.value.text().to_owned())
-        };
         let parent = find(&span.references, "CHILD_OF").or_else(|| find(&span.references, "FOLLOWS_FROM"));
         let span = Span {
             trace: span.trace_id.text(),
             id: span.span_id.text(),
-            parent: parent.as_deref().unwrap_or(span.parent_span_id.text()),
-            service: span.process.as_ref().map_or(&span.process_id, |process| &process.service_name).get(),
+            parent: parent.unwrap_or(span.parent_span_id.text()),
+            resource: match &span.process {
+                Some(process) => process.resource(records),
+                None => records.spans.resource(&span.process_id.scalar(), vec![]),
+            },
             remote: "",
             name: span.operation_name.get(),
-            side: Side::named(&find(&span.tags, "span.kind").unwrap_or_default()),
+            side: Side::named(find(&span.tags, "span.kind").unwrap_or("")),
             start: span.start_time.times(1000),
             duration: span.duration.times(1000),
+            has_failed: find(&span.tags, "error") == Some("true")
+                || find(&span.tags, "otel.status_code") == Some("ERROR"),
+            attributes: attributes(&span.tags, records),
         };
-        self.0.add(records, location.place, span);
+        Spans::add(records, location.place, span);
         Ok(length)
     }
 
-    fn left(&mut self, depth: usize) {
-        self.0.left(depth);
+    fn left(&mut self, records: &mut Records, depth: usize) {
+        records.spans.left(depth);
     }
-}
-
-fn read(input: &mut Input, records: &mut Records) -> Result<()> {
-    let mut reader = Reader(Spans::default());
-    walk(input, records, &mut reader, false)?;
-    reader.0.emit(records)
 }

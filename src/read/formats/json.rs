@@ -2,7 +2,7 @@
 
 use super::json_walk::{Location, Visitor, check_depth, starts_as_json, walk};
 use super::{Format, Layout, first_lines, share_of_lines};
-use crate::error::Result;
+use crate::error::{Reason, Result};
 use crate::log::Place;
 use crate::read::input::Input;
 use crate::read::records::Records;
@@ -101,7 +101,15 @@ impl<'de> de::Visitor<'de> for Flatten<'_, '_> {
 
     fn visit_f64<E>(self, value: f64) -> std::result::Result<(), E> {
         let field = self.records.field(&**self.path);
-        if self.records.wants(field) { self.set(&value.to_string()) } else { Ok(()) }
+        if self.records.wants(field) {
+            // The same digits as `to_string` gives, several times as fast.
+            let mut buffer = ryu::Buffer::new();
+            match buffer.format(value) {
+                digits if digits.contains('e') => self.records.set(field, value.to_string()),
+                digits => self.records.set(field, digits.strip_suffix(".0").unwrap_or(digits)),
+            }
+        }
+        Ok(())
     }
 
     fn visit_unit<E>(self) -> std::result::Result<(), E> {
@@ -138,7 +146,7 @@ fn read_lines(input: &mut Input, records: &mut Records) -> Result<()> {
         check_depth(text.as_bytes(), 0)?;
         let Some((prefix, object)) = object_in(&text).filter(|(_, object)| flatten(records, object.as_bytes()).is_ok())
         else {
-            records.damaged("is not a JSON object", line);
+            records.damaged(Reason::NotAnObject, line);
             return Ok(());
         };
         if let Some((name, _)) = prefix.split_once('|') {

@@ -1,9 +1,10 @@
 //! Walking a JSON file too large to hold. The walk only follows the outer brackets; each object that the format wants is
 //! handed to serde where it lies. That also lets it carry on past a damaged object, and use a file that is cut off.
 
-use crate::error::{Result, fail};
+use crate::error::{Limit, Reason, Result, fail};
 use crate::limits;
 use crate::log::Place;
+use crate::read::account::Notice;
 use crate::read::input::Input;
 use crate::read::records::{Records, mended};
 use serde::Deserialize;
@@ -28,7 +29,7 @@ pub trait Visitor {
         Ok(())
     }
     /// An object that was not taken has ended, with `depth` objects around it.
-    fn left(&mut self, _depth: usize) {}
+    fn left(&mut self, _: &mut Records, _depth: usize) {}
 }
 
 /// The value at the start of `ahead`, and its length.
@@ -96,7 +97,7 @@ pub fn check_depth(text: &[u8], outer: usize) -> Result<()> {
 
 fn check_nesting(depth: usize) -> Result<()> {
     if depth > limits::NESTING {
-        fail!("its brackets are nested deeper than the limit of {} levels.", limits::NESTING);
+        fail!(Limit::Nesting);
     }
     Ok(())
 }
@@ -126,13 +127,13 @@ fn take(
                         records.decode(location.place, text);
                         visitor.taken(records, location.place, retry.as_bytes())?;
                     } else {
-                        records.skip("is not valid JSON of the expected shape", location.place, text);
+                        records.skip(Reason::BadJson, location.place, text);
                     }
                     break length;
                 }
                 None if input.fill()? => {}
                 None => {
-                    records.skip("is cut off", location.place, input.ahead());
+                    records.skip(Reason::CutOff, location.place, input.ahead());
                     return Ok(false);
                 }
             },
@@ -170,9 +171,9 @@ pub fn walk(input: &mut Input, records: &mut Records, visitor: &mut impl Visitor
                     && !b",[:".contains(&previous)
                     && open.iter().any(|open| open.0 == b'{')
                 {
-                    records.skip("is a document that breaks off; its whole objects were read", input.place(), b"");
+                    records.skip(Reason::BrokenDocument, input.place(), b"");
                     open.clear();
-                    visitor.left(0);
+                    visitor.left(records, 0);
                 }
                 let in_array = open.last().is_some_and(|outer| outer.0 == b'[');
                 let key = open.last().map_or(&[][..], |outer| if in_array { &outer.1 } else { &name });
@@ -187,7 +188,7 @@ pub fn walk(input: &mut Input, records: &mut Records, visitor: &mut impl Visitor
                 }
                 if byte == b'{' && visitor.wants(location, input.ahead()) {
                     if !take(input, records, visitor, location, open.len())? {
-                        records.cut_off();
+                        records.account.notice(Notice::CutOff);
                         input.advance(input.ahead().len());
                     }
                     previous = b'}';
@@ -197,7 +198,7 @@ pub fn walk(input: &mut Input, records: &mut Records, visitor: &mut impl Visitor
                 check_nesting(open.len())?;
             }
             b'}' | b']' if open.pop().is_some_and(|open| open.0 == b'{') => {
-                visitor.left(open.iter().filter(|open| open.0 == b'{').count())
+                visitor.left(records, open.iter().filter(|open| open.0 == b'{').count())
             }
             _ => {}
         }
@@ -205,8 +206,8 @@ pub fn walk(input: &mut Input, records: &mut Records, visitor: &mut impl Visitor
         input.advance(length);
     }
     if open.len() > usize::from(open_ended) && !records.has_enough() {
-        records.cut_off();
+        records.account.notice(Notice::CutOff);
     }
-    visitor.left(0);
+    visitor.left(records, 0);
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! logfmt: `key=value` pairs, with quotes around values that have spaces.
 
 use super::{Format, Layout, share_of_lines};
-use crate::error::Result;
+use crate::error::{Reason, Result};
 use crate::log::json_string;
 use crate::read::input::Input;
 use crate::read::records::Records;
@@ -64,7 +64,7 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
             keyed = true;
         }
         if !keyed {
-            records.damaged("has no key=value pair", line);
+            records.damaged(Reason::NoPair, line);
             return Ok(());
         }
         records.emit(line.place, Some(text.as_bytes()))

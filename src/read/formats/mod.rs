@@ -1,8 +1,10 @@
 //! The table of formats. Each is detected by content, in the order listed.
 
 mod access;
+mod blocks;
 mod chrome;
 mod header;
+mod held;
 mod jaeger;
 mod json;
 mod json_walk;
@@ -10,6 +12,8 @@ mod logfmt;
 mod otlp;
 mod plain;
 mod resources;
+mod scalar;
+mod span_tree;
 mod spans;
 mod spmf;
 mod strace;
@@ -19,14 +23,19 @@ mod trace_lines;
 mod xes;
 mod zipkin;
 
+pub use spans::Spans;
+
+use super::account::Notice;
 use super::input::Input;
 use super::records::Records;
 use super::settings::ReadSettings;
 use super::source::{Source, decode};
-use crate::error::{Error, Result, fail};
-use crate::log::Place;
-use crate::words::count;
+use crate::error::{Error, LogError, Result, SettingError, fail};
+use crate::log::{Calendar, Place};
 use std::rc::Rc;
+
+/// As the time: events are ordered by the line on which they begin.
+pub const LINE_ORDER: &str = "line";
 
 /// The fields that play each part unless the settings say otherwise.
 #[derive(Clone, Copy)]
@@ -35,12 +44,13 @@ pub struct Parts {
     pub event: Option<&'static str>,
     pub caller: Option<&'static str>,
     pub callee: Option<&'static str>,
+    /// What orders the events of a trace, and what tells when they happened.
     pub time: Option<&'static str>,
-    pub parallel: Option<&'static str>,
+    pub clock: Option<&'static str>,
 }
 
 impl Parts {
-    const NONE: Parts = Parts { trace: None, event: None, caller: None, callee: None, time: None, parallel: None };
+    const NONE: Parts = Parts { trace: None, event: None, caller: None, callee: None, time: None, clock: None };
 
     const fn of(trace: &'static str, event: &'static str) -> Parts {
         Parts { trace: Some(trace), event: Some(event), ..Parts::NONE }
@@ -76,6 +86,25 @@ pub struct Format {
     /// Whether its events are statements or activities rather than calls.
     pub actions: bool,
     pub keys_are_per_file: bool,
+}
+
+impl Format {
+    pub fn is_sequences(&self) -> bool {
+        matches!(self.layout, Layout::Sequences)
+    }
+
+    pub fn own_key(&self) -> Option<&'static str> {
+        self.layout.parts().trace
+    }
+
+    pub fn has_lines_of_prose(&self) -> bool {
+        self.name == plain::FORMAT.name
+    }
+
+    /// Of the times that the reader gives as numbers.
+    pub(super) fn calendar(&self) -> Calendar {
+        if self.name == chrome::FORMAT.name { Calendar::Elapsed } else { Calendar::Dated }
+    }
 }
 
 const FORMATS: &[&Format] = &[
@@ -118,7 +147,7 @@ fn share_of_lines(head: &str, test: impl Fn(&str) -> bool) -> f64 {
 
 /// The file's format, and how much of the file that judgement saw.
 fn detect(source: &dyn Source, forced: Option<&'static Format>) -> Result<(&'static Format, usize)> {
-    let (mut input, name) = (Input::new(decode(source, &|_| {})?.stream, Place::default()), source.name());
+    let (mut input, file) = (Input::new(decode(source, &|_| {})?.stream, Place::default()), source.name());
     let mut head = input.head()?;
     while head.trim().is_empty() && !input.ahead().is_empty() {
         input.advance(input.ahead().len().min(head.len() + 1));
@@ -126,25 +155,23 @@ fn detect(source: &dyn Source, forced: Option<&'static Format>) -> Result<(&'sta
     }
     if head.trim().is_empty() {
         match input.broken {
-            Some(cause) => fail!("{name} cannot be read: {cause}."),
-            None => fail!("{name} is empty."),
+            Some(cause) => fail!(LogError::Unreadable { file, cause }),
+            None => fail!(LogError::Empty { file }),
         }
     }
     let is_control = |byte: &u8| *byte < b' ' && !b"\t\n\r\x0c\x1b".contains(byte);
     if head.bytes().filter(is_control).count() * 40 > head.len() {
         let offset = input.ahead().iter().position(is_control).unwrap_or(0);
-        fail!(
-            "{name} is binary, not text (first at byte {offset}). Unpack an archive other than gzip, or export the log as text in UTF-8."
-        );
+        fail!(LogError::Binary { file, offset });
     }
     if forced.is_none() && xes::is_other_xml(&head) {
-        fail!("{name} is XML or HTML, but not an XES event log: it has no <log> element.");
+        fail!(LogError::OtherXml { file });
     }
     let found = forced.or_else(|| FORMATS.iter().copied().find(|format| (format.detect)(&head)));
     Ok((found.unwrap_or(&trace_lines::FORMAT), head.len()))
 }
 
-type Choice = (&'static Format, Vec<Rc<dyn Source>>, Vec<String>);
+type Choice = (&'static Format, Vec<Rc<dyn Source>>, Vec<Notice>);
 
 /// The format that most of the files' text has, the files that have it, and notices about the others.
 pub fn choose(sources: &[Rc<dyn Source>], settings: &ReadSettings) -> Result<Choice> {
@@ -153,19 +180,19 @@ pub fn choose(sources: &[Rc<dyn Source>], settings: &ReadSettings) -> Result<Cho
         None => settings.separator.as_ref().map(|_| &texada::FORMAT),
         Some(name) => match FORMATS.iter().find(|format| format.name == name) {
             Some(format) => Some(*format),
-            None => fail!("There is no format “{name}”. The formats are: {}.", format_names().join(", ")),
+            None => fail!(SettingError::NoSuchFormat { name, formats: format_names() }),
         },
     };
-    sources.iter().try_for_each(|source| {
-        source.open(0).map(drop).map_err(|error| Error(format!("{}: {error}", source.name())))
-    })?;
+    sources
+        .iter()
+        .try_for_each(|source| source.open(0).map(drop).map_err(|error| Error::from(error).in_file(source.name())))?;
     let verdicts: Vec<_> = sources.iter().map(|source| detect(&**source, forced)).collect();
     let weight = |format: &Format| {
         verdicts.iter().flatten().filter(|found| found.0.name == format.name).map(|found| found.1).sum::<usize>()
     };
     let Some(format) = FORMATS.iter().copied().filter(|format| weight(format) > 0).max_by_key(|format| weight(format))
     else {
-        return Err(verdicts.into_iter().find_map(Result::err).unwrap_or(Error("No file was given.".into())));
+        return Err(verdicts.into_iter().find_map(Result::err).unwrap_or(LogError::NoFile.into()));
     };
     let (mut usable, mut notices) = (Vec::new(), Vec::new());
     for (source, verdict) in sources.iter().zip(verdicts) {
@@ -177,18 +204,11 @@ pub fn choose(sources: &[Rc<dyn Source>], settings: &ReadSettings) -> Result<Cho
             {
                 usable.push(source.clone())
             }
-            Ok((other, _)) => notices.push(format!(
-                "{} was left out: it reads as {}, and the others as {}. To read all alike, give --format.",
-                source.name(),
-                other.title,
-                format.title
-            )),
-            Err(error) => notices.push(format!("Left out: {error}")),
+            Ok((other, _)) => {
+                notices.push(Notice::OtherFormat { file: source.name(), format: other.title, others: format.title })
+            }
+            Err(cause) => notices.push(Notice::Unusable { file: source.name(), cause }),
         }
-    }
-    if notices.len() > 6 {
-        let more = notices.split_off(5).len();
-        notices.push(format!("{} more were left out.", count(more, "file")));
     }
     Ok((format, usable, notices))
 }

@@ -1,11 +1,12 @@
 //! OpenTelemetry's JSON encoding, and Tempo's variant of it.
 
+use super::held::coded;
 use super::json_walk::{Location, Visitor, has_members, parse, walk};
-use super::spans::{self, Scalar, Side, Span, Spans, Text};
+use super::scalar::{Scalar, Text};
+use super::spans::{self, Side, Span, Spans};
 use super::{Format, Layout};
 use crate::error::Result;
-use crate::log::Place;
-use crate::read::input::Input;
+use crate::log::{Field, Place, Value};
 use crate::read::records::Records;
 use serde::Deserialize;
 
@@ -22,7 +23,7 @@ pub const SPANS: Format = Format {
         ];
         members.iter().any(|names| has_members(head, names))
     },
-    read: read_spans,
+    read: |input, records| walk(input, records, &mut Reader, false),
     layout: spans::LAYOUT,
     actions: false,
     keys_are_per_file: false,
@@ -41,19 +42,26 @@ pub const LOGS: Format = Format {
 
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
-struct Value<'a> {
-    #[serde(alias = "string_value")]
-    string_value: Text,
-    #[serde(borrow)]
-    int_value: Scalar<'a>,
+struct AnyValue<'a> {
+    #[serde(borrow, rename = "stringValue", alias = "string_value")]
+    #[serde(alias = "intValue", alias = "int_value", alias = "doubleValue", alias = "boolValue")]
+    scalar: Scalar<'a>,
 }
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
 struct Attribute<'a> {
-    key: Text,
     #[serde(borrow)]
-    value: Value<'a>,
+    key: Scalar<'a>,
+    value: AnyValue<'a>,
+}
+
+const SERVICE: &str = "service.name";
+const NO_SERVICE: &str = "unknown_service";
+
+fn attributes(list: &Option<Vec<Attribute>>, records: &mut Records) -> Vec<(Field, Value)> {
+    let others = list.iter().flatten().filter(|attribute| attribute.key.text() != SERVICE);
+    others.filter_map(|Attribute { key, value }| coded(records, key.text(), &value.scalar)).collect()
 }
 
 #[derive(Deserialize, Default)]
@@ -64,10 +72,18 @@ struct Resource<'a> {
 }
 
 impl Resource<'_> {
-    fn service(&self) -> &str {
-        let named = self.attributes.iter().flatten().find(|attribute| attribute.key.get() == "service.name");
-        named.map_or("unknown_service", |attribute| attribute.value.string_value.get())
+    fn service(&self) -> std::borrow::Cow<'_, str> {
+        let named = self.attributes.iter().flatten().find(|attribute| attribute.key.text() == SERVICE);
+        named.map_or(NO_SERVICE.into(), |attribute| attribute.value.scalar.scalar())
     }
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Status<'a> {
+    #[serde(borrow)]
+    code: Scalar<'a>,
+    message: Scalar<'a>,
 }
 
 #[derive(Deserialize, Default)]
@@ -85,9 +101,11 @@ struct OtlpSpan<'a> {
     start_time_unix_nano: Scalar<'a>,
     #[serde(alias = "end_time_unix_nano")]
     end_time_unix_nano: Scalar<'a>,
+    attributes: Option<Vec<Attribute<'a>>>,
+    status: Option<Status<'a>>,
 }
 
-struct Reader(Spans);
+struct Reader;
 
 impl Visitor for Reader {
     fn wants(&mut self, location: Location, _: &[u8]) -> bool {
@@ -97,16 +115,24 @@ impl Visitor for Reader {
     fn take(&mut self, records: &mut Records, location: Location, ahead: &[u8]) -> serde_json::Result<usize> {
         if location.key == b"resource" {
             let (resource, length) = parse::<Resource>(ahead)?;
-            self.0.name_services(location.depth - 1, [("unknown_service", resource.service())].into_iter());
+            let attributes = attributes(&resource.attributes, records);
+            let spans = &mut records.spans;
+            let replacement = (spans.resource(NO_SERVICE, vec![]), spans.resource(&resource.service(), attributes));
+            spans.replace_resources(location.depth - 1, [replacement].into_iter().collect());
             return Ok(length);
         }
         let (span, length) = parse::<OtlpSpan>(ahead)?;
         let start = span.start_time_unix_nano.times(1);
+        let status = span.status.unwrap_or_default();
+        let mut attributes = attributes(&span.attributes, records);
+        if !status.message.text().is_empty() {
+            attributes.extend(coded(records, "status.message", &status.message));
+        }
         let span = Span {
             trace: span.trace_id.text(),
             id: span.span_id.text(),
             parent: span.parent_span_id.text(),
-            service: "unknown_service",
+            resource: records.spans.resource(NO_SERVICE, vec![]),
             remote: "",
             name: span.name.get(),
             side: match span.kind.text() {
@@ -116,20 +142,16 @@ impl Visitor for Reader {
             },
             start,
             duration: span.end_time_unix_nano.times(1).saturating_sub(start),
+            has_failed: matches!(status.code.text(), "2" | "STATUS_CODE_ERROR"),
+            attributes,
         };
-        self.0.add(records, location.place, span);
+        Spans::add(records, location.place, span);
         Ok(length)
     }
 
-    fn left(&mut self, depth: usize) {
-        self.0.left(depth);
+    fn left(&mut self, records: &mut Records, depth: usize) {
+        records.spans.left(depth);
     }
-}
-
-fn read_spans(input: &mut Input, records: &mut Records) -> Result<()> {
-    let mut reader = Reader(Spans::default());
-    walk(input, records, &mut reader, false)?;
-    reader.0.emit(records)
 }
 
 #[derive(Deserialize, Default)]
@@ -139,7 +161,7 @@ struct LogRecord<'a> {
     trace_id: Scalar<'a>,
     time_unix_nano: Scalar<'a>,
     severity_text: Text,
-    body: Value<'a>,
+    body: AnyValue<'a>,
     attributes: Option<Vec<Attribute<'a>>>,
 }
 
@@ -156,25 +178,22 @@ impl Visitor for Logs {
     fn take(&mut self, records: &mut Records, location: Location, ahead: &[u8]) -> serde_json::Result<usize> {
         if location.key == b"resource" {
             let (resource, length) = parse::<Resource>(ahead)?;
-            resource.service().clone_into(&mut self.service);
+            self.service = resource.service().into_owned();
             return Ok(length);
         }
         let (record, length) = parse::<LogRecord>(ahead)?;
         let own = [
-            ("traceId", record.trace_id.text()),
-            ("time", record.time_unix_nano.text()),
-            ("level", record.severity_text.get()),
-            ("service", &self.service),
-            ("body", record.body.string_value.get()),
+            ("traceId", record.trace_id.scalar()),
+            ("time", record.time_unix_nano.scalar()),
+            ("level", record.severity_text.get().into()),
+            ("service", self.service.as_str().into()),
+            ("body", record.body.scalar.scalar()),
         ];
-        let attributes = record
-            .attributes
-            .iter()
-            .flatten()
-            .map(|Attribute { key, value }| (key.get(), value.string_value.get().max(value.int_value.text())));
+        let attributes =
+            record.attributes.iter().flatten().map(|Attribute { key, value }| (key.text(), value.scalar.scalar()));
         for (name, value) in own.into_iter().chain(attributes) {
             let field = records.field(name);
-            records.set(field, value);
+            records.set(field, &*value);
         }
         Ok(length)
     }

@@ -2,7 +2,7 @@
 
 use super::header::{Header, is_level};
 use super::{Format, Layout, Parts, share_of_lines};
-use crate::error::{Result, fail};
+use crate::error::{Reason, Result, SettingError, fail};
 use crate::read::input::Input;
 use crate::read::records::Records;
 use crate::read::settings::compile;
@@ -18,6 +18,7 @@ pub const FORMAT: Format = Format {
         event: Some("message"),
         callee: Some("component"),
         time: Some("time"),
+        clock: Some("time"),
         ..Parts::NONE
     }),
     actions: true,
@@ -73,14 +74,19 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
         let text = without_colours(text);
         let Some(found) = header.split(&text) else {
             match started {
-                true => records.layout("has no header, so it continues the record before it", line.place, line.text),
-                false => records.skip("comes before the first line with a header", line.place, line.text),
+                true if text.starts_with([' ', '\t']) => records.account.add(Reason::Continues, line.place, line.text),
+                true => records.account.add(Reason::Headless, line.place, line.text),
+                false => records.skip(Reason::BeforeFirstHeader, line.place, line.text),
             }
             return Ok(());
         };
         started = true;
         let values = [found.time, found.level, found.component, found.pid, found.thread, found.host, found.message];
         fields.into_iter().zip(values).for_each(|(field, value)| records.set(field, value));
+        if !found.time.is_empty() {
+            let start = found.time.as_ptr() as usize - text.as_ptr() as usize;
+            records.extras().stamp = start..start + found.time.len();
+        }
         records.emit(line.place, Some(text.as_bytes()))
     })
 }
@@ -90,12 +96,12 @@ fn read_by_pattern(input: &mut Input, records: &mut Records) -> Result<()> {
     let groups: Vec<_> =
         regex.capture_names().enumerate().filter_map(|(group, name)| Some((group, records.field(name?)))).collect();
     if groups.is_empty() {
-        fail!(r"the pattern needs named groups, such as (?<trace>\S+) (?<event>\S+).");
+        fail!(SettingError::NoNamedGroups);
     }
     let mut locations = regex.capture_locations();
     records.each_line(input, |records, line, text| {
         if regex.captures_read(&mut locations, text.as_bytes()).is_none() {
-            records.skip("does not match the pattern", line.place, line.text);
+            records.skip(Reason::NoMatch, line.place, line.text);
             return Ok(());
         }
         for &(group, field) in &groups {

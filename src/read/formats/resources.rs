@@ -1,6 +1,7 @@
 //! Following descriptors (strace) or handles (ltrace) from the call that opens each to the call that closes it.
 
 use foldhash::HashMap;
+use std::rc::Rc;
 
 const OPENS: &[&str] = &[
     "open",
@@ -71,13 +72,16 @@ const TAKES_A_DESCRIPTOR: &[&str] = &[
     "write",
 ];
 
+/// A descriptor or a handle, within a table of them.
+type Slot = (usize, u64);
+
 #[derive(Default)]
 pub struct Resources {
     handles: bool,
-    /// The rank and name of each live resource, by its table and its number or address.
-    live: HashMap<(usize, String), (usize, String)>,
-    /// Threads share their process's table of descriptors; a forked process has its own.
-    table_of: HashMap<String, usize>,
+    /// The rank and name of each live resource.
+    live: HashMap<Slot, (usize, Rc<str>)>,
+    /// By thread. Threads share their process's table of descriptors; a forked process has its own.
+    table_of: HashMap<u32, usize>,
     /// The table that the clone under way would give its child, which may speak before the call returns.
     offered: Option<usize>,
     tables: usize,
@@ -85,8 +89,25 @@ pub struct Resources {
 }
 
 /// `3</etc/passwd>` is how `strace -y` writes 3.
-fn descriptor(argument: &str) -> &str {
-    argument.trim().split(['<', ')', ']', ' ']).next().unwrap_or("")
+pub fn descriptor(argument: &str) -> &str {
+    let argument = argument.trim_ascii_start();
+    &argument[..argument.bytes().position(|byte| b"<)] ,".contains(&byte)).unwrap_or(argument.len())]
+}
+
+/// Addresses and descriptors are kept apart by the top bit.
+fn number(text: &str) -> Option<u64> {
+    match text.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).ok().map(|address| address | 1 << 63),
+        None => text.parse().ok(),
+    }
+}
+
+pub fn starts_a_thread(call: &str) -> bool {
+    call.starts_with("clone") || call.ends_with("fork")
+}
+
+fn opens_a_handle(call: &str) -> bool {
+    ["open", "alloc", "create", "_new", "dup", "tmpfile"].iter().any(|word| call.contains(word))
 }
 
 impl Resources {
@@ -98,23 +119,23 @@ impl Resources {
         Resources { handles: true, ..Resources::default() }
     }
 
-    fn table(&mut self, thread: &str) -> usize {
-        if self.handles {
-            0
-        } else {
-            self.table_of
-                .get(thread)
-                .copied()
-                .unwrap_or_else(|| *self.table_of.entry(thread.to_owned()).or_insert(self.offered.unwrap_or(0)))
-        }
+    fn table(&mut self, thread: u32) -> usize {
+        if self.handles { 0 } else { *self.table_of.entry(thread).or_insert(self.offered.unwrap_or(0)) }
+    }
+
+    fn table_of_child(&mut self, parents: usize, arguments: &str) -> usize {
+        self.tables += 1;
+        if arguments.contains("CLONE_FILES") { parents } else { self.tables }
     }
 
     /// The resource that a call uses. This is settled as it begins, since another thread may reuse a number that it closes.
-    pub fn begin(&mut self, thread: &str, name: &str, arguments: &str) -> Vec<String> {
+    pub fn begin(&mut self, thread: u32, name: &str, arguments: &str) -> Option<Rc<str>> {
         let table = self.table(thread);
-        if name.starts_with("clone") || name.ends_with("fork") {
-            self.tables += 1;
-            self.offered = Some(if arguments.contains("CLONE_FILES") { table } else { self.tables });
+        if starts_a_thread(name) {
+            self.offered = Some(self.table_of_child(table, arguments));
+        }
+        if self.live.is_empty() {
+            return None;
         }
         let name = if self.handles { name.trim_end_matches("64") } else { name };
         let closes = if self.handles {
@@ -123,75 +144,64 @@ impl Resources {
         } else {
             name == "close"
         };
-        let mut arguments = arguments.split(',').map(descriptor);
-        let candidates: Vec<&str> = match name {
+        let takes_addresses = self.handles && !TAKES_A_DESCRIPTOR.contains(&name);
+        let positions = match name {
             // Without a prototype, ltrace shows whatever four registers hold, so only a closing call is held to its first.
-            _ if self.handles && self.opens_a_handle(name) && !closes => vec![],
-            _ if self.handles && TAKES_A_DESCRIPTOR.contains(&name) => arguments.take(1).collect(),
-            _ if self.handles => {
-                arguments.take(if closes { 1 } else { 4 }).filter(|value| value.starts_with("0x")).collect()
-            }
-            "mmap" | "mmap2" => arguments.nth(4).into_iter().collect(),
-            _ if TAKES_NO_DESCRIPTOR.contains(&name) || OPENS.contains(&name) => vec![],
-            _ => arguments.take(1).collect(),
+            _ if self.handles && !closes && opens_a_handle(name) => return None,
+            _ if takes_addresses && !closes => 0..4,
+            _ if self.handles => 0..1,
+            "mmap" | "mmap2" => 4..5,
+            _ if TAKES_NO_DESCRIPTOR.contains(&name) || OPENS.contains(&name) => return None,
+            _ => 0..1,
         };
-        let used =
-            candidates.into_iter().map(|number| (table, number.to_owned())).find(|key| self.live.contains_key(key));
-        used.and_then(|key| if closes { self.live.remove(&key) } else { self.live.get(&key).cloned() })
-            .map(|used| used.1)
-            .into_iter()
-            .collect()
+        let candidates = arguments.split(',').take(positions.end).skip(positions.start).map(descriptor);
+        let slot = candidates
+            .filter(|text| !takes_addresses || text.starts_with("0x"))
+            .filter_map(|text| Some((table, number(text)?)))
+            .find(|slot| self.live.contains_key(slot))?;
+        if closes { self.live.remove(&slot) } else { self.live.get(&slot).cloned() }.map(|used| used.1)
     }
 
     /// The resources that were opened and never closed, in the order of opening. The standard streams may stay open.
     pub fn leaks(&self) -> Vec<&str> {
-        let mut leaks: Vec<&(usize, String)> = self
-            .live
-            .iter()
-            .filter(|((_, number), _)| !matches!(number.as_str(), "0" | "1" | "2"))
-            .map(|live| live.1)
-            .collect();
+        let mut leaks: Vec<_> = self.live.iter().filter(|((_, number), _)| *number > 2).map(|live| live.1).collect();
         leaks.sort();
-        leaks.into_iter().map(|leak| leak.1.as_str()).collect()
+        leaks.into_iter().map(|leak| &*leak.1).collect()
     }
 
-    fn opens_a_handle(&self, name: &str) -> bool {
-        ["open", "alloc", "create", "_new", "dup", "tmpfile"].iter().any(|word| name.contains(word))
+    /// A call of `parent` has started the thread `child`.
+    pub fn adopt(&mut self, parent: u32, child: u32, arguments: &str) {
+        if !self.table_of.contains_key(&child) {
+            let parents = self.table(parent);
+            let table = self.table_of_child(parents, arguments);
+            self.table_of.insert(child, table);
+        }
     }
 
     /// The resources that a call has opened.
-    pub fn finish(&mut self, thread: &str, name: &str, arguments: &str, result: &str) -> Vec<String> {
-        let table = self.table(thread);
-        let succeeded = result.starts_with(|c: char| c.is_ascii_digit());
+    pub fn finish(&mut self, thread: u32, name: &str, arguments: &str, result: &str) -> Vec<Rc<str>> {
         let numbers: Vec<&str> = match name {
-            _ if !succeeded => vec![],
-            _ if self.handles => {
-                let opens = if result.starts_with("0x") {
-                    self.opens_a_handle(name)
-                } else {
-                    OPENS.contains(&name.trim_end_matches("64"))
-                };
-                opens.then_some(result).into_iter().collect()
+            _ if !result.starts_with(|c: char| c.is_ascii_digit()) => return vec![],
+            _ if self.handles && result.starts_with("0x") && opens_a_handle(name) => vec![result],
+            _ if self.handles && !result.starts_with("0x") && OPENS.contains(&name.trim_end_matches("64")) => {
+                vec![result]
             }
+            _ if self.handles => return vec![],
             _ if OPENS.contains(&name) || (name.starts_with("fcntl") && arguments.contains("F_DUPFD")) => vec![result],
             _ if OPENS_TWO.contains(&name) => arguments
                 .split_once('[')
                 .into_iter()
                 .flat_map(|pair| pair.1.split(", ").take(2).map(descriptor))
                 .collect(),
-            _ => vec![],
+            _ => return vec![],
         };
-        if succeeded && (name.starts_with("clone") || name.ends_with("fork")) && !self.table_of.contains_key(result) {
-            self.tables += 1;
-            self.table_of
-                .insert(result.to_owned(), if arguments.contains("CLONE_FILES") { table } else { self.tables });
-        }
+        let table = self.table(thread);
         let path = arguments.split('"').nth(1).map_or(String::new(), |path| format!(" {path}"));
-        let open = |number: &str| {
+        let open = |text: &str| {
             self.opened += 1;
-            let name =
-                format!("{}{number}{path} (#{})", if number.starts_with("0x") { "" } else { "fd " }, self.opened);
-            self.live.insert((table, number.to_owned()), (self.opened, name.clone()));
+            let kind = if text.starts_with("0x") { "" } else { "fd " };
+            let name: Rc<str> = format!("{kind}{text}{path} (#{})", self.opened).into();
+            self.live.extend(number(text).map(|number| ((table, number), (self.opened, name.clone()))));
             name
         };
         numbers.into_iter().map(open).collect()

@@ -1,20 +1,19 @@
-//! From the spans of any tracing system to calls between services, in the order of the call tree.
+//! The spans of any tracing system. They are held until the last file has been read, and then become calls.
 
+use super::blocks::Blocks;
+use super::held::HeldFields;
+use super::span_tree::{Stored, Tree};
 use super::{Layout, Parts};
-use crate::error::Result;
-use crate::log::{Blocks, NONE, Names, Place};
+use crate::error::{Reason, Result};
+use crate::log::{Field, NONE, Names, Place, Value};
+use crate::read::FIRST_EDITION;
 use crate::read::records::Records;
 use foldhash::HashMap;
 use std::hash::BuildHasher;
 
-const FIELDS: [&str; 5] = ["trace", "caller", "service", "operation", "parallel"];
+const FIELDS: [&str; 5] = ["trace", "caller", "service", "operation", "status"];
 pub const LAYOUT: Layout = Layout::Whole(
-    Parts {
-        caller: Some("caller"),
-        callee: Some("service"),
-        parallel: Some("parallel"),
-        ..Parts::of("trace", "operation")
-    },
+    Parts { caller: Some("caller"), callee: Some("service"), ..Parts::of("trace", "operation") },
     &FIELDS,
 );
 
@@ -37,44 +36,37 @@ impl Side {
 }
 
 /// A span as its format gives it. Times are in nanoseconds.
-#[derive(Default)]
 pub struct Span<'a> {
     pub trace: &'a str,
     pub id: &'a str,
     pub parent: &'a str,
-    /// The service, or the key under which [`Spans::name_services`] will give it.
-    pub service: &'a str,
+    /// From [`Spans::resource`]. It may be a stand-in, which [`Spans::replace_resources`] will resolve.
+    pub resource: u32,
     /// The service that a client says it calls.
     pub remote: &'a str,
     pub name: &'a str,
     pub side: Side,
     pub start: i64,
     pub duration: i64,
+    pub has_failed: bool,
+    pub attributes: Vec<(Field, Value)>,
 }
 
-/// What is kept of a span until the file ends.
-#[derive(Clone, Copy, Default)]
-struct Stored {
-    id: u64,
-    parent: u64,
-    start: i64,
-    place: Place,
-    duration: f32,
-    trace: u32,
-    name: u32,
-    remote: u32,
-    side: Side,
-}
+/// A service, and the attributes of the process that runs it.
+type Resource = (u32, Vec<(Field, Value)>);
 
 #[derive(Default)]
 pub struct Spans {
     spans: Blocks<Stored>,
-    services: Vec<u32>,
+    attributes: HeldFields,
+    resource_of_span: Vec<u32>,
+    resources: Vec<Resource>,
+    resource_numbers: HashMap<Resource, u32>,
     traces: Names,
     texts: Names,
-    /// The first span whose service is still a key; the services by key; the depth of the object that holds both.
+    /// The first span whose resource may be a stand-in; what replaces each; the depth of the object that holds both.
     unresolved: usize,
-    names: Option<(HashMap<u32, u32>, usize)>,
+    replacements: Option<(HashMap<u32, u32>, usize)>,
 }
 
 /// Ids are 64 bits in every format, written as hex or base64.
@@ -83,195 +75,90 @@ fn id_bits(id: &str) -> u64 {
         .unwrap_or_else(|_| if id.is_empty() { 0 } else { foldhash::quality::FixedState::default().hash_one(id) })
 }
 
-/// One call: a span, or a client span together with its server span.
-struct Call {
-    span: Stored,
-    caller: Option<u32>,
-    callee: u32,
-    children: Vec<usize>,
-}
-
 impl Spans {
-    pub fn add(&mut self, records: &mut Records, place: Place, span: Span) {
+    pub fn resource(&mut self, service: &str, attributes: Vec<(Field, Value)>) -> u32 {
+        *self.resource_numbers.entry((self.texts.intern(service), attributes)).or_insert_with_key(|resource| {
+            self.resources.push(resource.clone());
+            self.resources.len() as u32 - 1
+        })
+    }
+
+    pub fn add(records: &mut Records, place: Place, span: Span) {
         if span.trace.is_empty() {
-            return records.skip("has no trace id", place, span.name.as_bytes());
+            return records.skip(Reason::NoTraceId, place, span.name.as_bytes());
         }
-        self.services.push(self.texts.intern(span.service));
-        self.spans.push(Stored {
+        let spans = &mut records.spans;
+        let has_capitals = span.trace.len() == 32 && span.trace.bytes().any(|byte| byte.is_ascii_uppercase());
+        spans.resource_of_span.push(span.resource);
+        spans.attributes.push(span.attributes);
+        spans.spans.push(Stored {
             id: id_bits(span.id),
             parent: id_bits(span.parent),
             start: span.start,
+            duration: span.duration,
             place,
-            duration: span.duration as f32,
-            trace: self.traces.intern(if span.trace.len() == 32 {
-                span.trace.to_ascii_lowercase()
-            } else {
-                span.trace.to_owned()
-            }),
-            name: self.texts.intern(if span.name.trim().is_empty() { "(unnamed)" } else { span.name }),
-            remote: if span.remote.is_empty() { NONE } else { self.texts.intern(span.remote) },
+            trace: match has_capitals {
+                true => spans.traces.intern(span.trace.to_ascii_lowercase()),
+                false => spans.traces.intern(span.trace),
+            },
+            name: spans.texts.intern(if span.name.trim().is_empty() { "(unnamed)" } else { span.name }),
+            remote: if span.remote.is_empty() { NONE } else { spans.texts.intern(span.remote) },
             side: span.side,
+            has_failed: span.has_failed,
         });
     }
 
-    /// Names the services of the spans in the object at `depth`, which may come before or after them.
-    pub fn name_services<'a>(&mut self, depth: usize, names: impl Iterator<Item = (&'a str, &'a str)>) {
-        self.names =
-            Some((names.map(|(key, name)| (self.texts.intern(key), self.texts.intern(name))).collect(), depth));
+    /// Resolves the stand-ins of the spans in the object at `depth`, which may come before or after this call.
+    pub fn replace_resources(&mut self, depth: usize, replacements: HashMap<u32, u32>) {
+        self.replacements = Some((replacements, depth));
     }
 
+    /// An object has ended, with `depth` objects around it.
     pub fn left(&mut self, depth: usize) {
-        if let Some((names, _)) = self.names.take_if(|names| depth <= names.1) {
-            self.services[self.unresolved..].iter_mut().for_each(|key| *key = names.get(key).copied().unwrap_or(*key));
-            self.unresolved = self.services.len();
+        if let Some((replacements, _)) = self.replacements.take_if(|pending| depth <= pending.1) {
+            for resource in &mut self.resource_of_span[self.unresolved..] {
+                *resource = replacements.get(resource).copied().unwrap_or(*resource);
+            }
+            self.unresolved = self.resource_of_span.len();
         }
     }
 
+    /// Gives each trace's calls, depth first.
     pub fn emit(self, records: &mut Records) -> Result<()> {
-        let fields = records.named(FIELDS);
-        let mut order: Vec<u32> = (0..self.spans.len() as u32).collect();
-        let trace_of = |span: &u32| self.spans.get(*span as usize).trace;
-        order.sort_by_key(trace_of);
-        for members in order.chunk_by(|a, b| trace_of(a) == trace_of(b)) {
-            let (calls, roots) = self.calls(members);
-            let mut stack = self.in_order(&calls, roots, None);
-            while let Some((call, group)) = stack.pop() {
-                let Call { span, caller, callee, children } = &calls[call];
-                let text = |text: Option<u32>| text.map_or(&b""[..], |text| self.texts.bytes(text));
-                let values = [
-                    self.traces.bytes(span.trace),
-                    text(*caller),
-                    text(Some(*callee)),
-                    text(Some(span.name)),
-                    text(group),
-                ];
-                fields.into_iter().zip(values).for_each(|(field, value)| records.set(field, value));
-                records.emit(span.place, None)?;
-                stack.extend(self.in_order(&calls, children.clone(), group));
-            }
+        if self.spans.len() == 0 {
+            return Ok(());
         }
-        Ok(())
-    }
-
-    /// The calls of one trace, and those among them that have no parent.
-    fn calls(&self, members: &[u32]) -> (Vec<Call>, Vec<usize>) {
-        let call = |&span: &u32| Call {
-            span: self.spans.get(span as usize),
-            caller: None,
-            callee: self.services[span as usize],
-            children: vec![],
-        };
-        let mut calls: Vec<Call> = members.iter().map(call).collect();
-        // In Zipkin a client and its server may share an id. Children then belong to the server.
-        let (mut by_id, mut clients) = (HashMap::default(), HashMap::default());
-        for (nth, Call { span, .. }) in calls.iter().enumerate() {
-            if span.side == Side::Client {
-                clients.insert(span.id, nth);
-                by_id.entry(span.id).or_insert(nth);
-            } else {
-                by_id.insert(span.id, nth);
-            }
-        }
-        let parent_of = |call: &Call| {
-            let shared = clients.get(&call.span.id).filter(|_| call.span.side == Side::Server);
-            shared.or(by_id.get(&call.span.parent).filter(|_| call.span.parent != 0)).copied()
-        };
-        let mut parents: Vec<Option<usize>> = calls.iter().map(parent_of).collect();
-        break_cycles(&mut parents);
-
-        let mut roots = Vec::new();
-        for (nth, &parent) in parents.iter().enumerate() {
-            calls[nth].caller = parent.map(|parent| calls[parent].callee);
-            parent.map_or(&mut roots, |parent| &mut calls[parent].children).push(nth);
-        }
-        for client in 0..calls.len() {
-            let (own, remote) = (calls[client].callee, calls[client].span.remote);
-            let server = calls[client].children.iter().position(|&child| calls[child].span.side == Side::Server);
-            match server {
-                _ if calls[client].span.side != Side::Client => {}
-                Some(server) => {
-                    let server = calls[client].children.remove(server);
-                    let (name, callee, children) =
-                        (calls[server].span.name, calls[server].callee, std::mem::take(&mut calls[server].children));
-                    let call = &mut calls[client];
-                    (call.span.name, call.caller, call.callee) = (name, Some(own), callee);
-                    call.children.extend(children);
+        let [trace_field, caller_field, service_field, name_field, status_field] = records.named(FIELDS);
+        let statuses = ["ok", "error"].map(|status| records.code(status_field, status));
+        let resource = |span: u32| &self.resources[self.resource_of_span[span as usize] as usize];
+        let mut order: Vec<(u32, u32)> =
+            (0..self.spans.len()).map(|span| (self.spans.get(span).trace, span as u32)).collect();
+        order.sort_unstable();
+        let mut tree = Tree::new(&self.texts, records.settings.edition == FIRST_EDITION);
+        for members in order.chunk_by(|a, b| a.0 == b.0) {
+            tree.build(members.iter().map(|&(_, span)| (span, self.spans.get(span as usize), resource(span).0)));
+            let trace = records.code(trace_field, self.traces.text(members[0].0));
+            tree.walk(|call, parent| {
+                records.set_coded(trace_field, trace);
+                for (field, text) in
+                    [(caller_field, call.caller), (service_field, call.callee), (name_field, call.span.name)]
+                {
+                    records.set(field, if text == NONE { b"" } else { self.texts.bytes(text) });
                 }
-                None if remote != NONE => (calls[client].caller, calls[client].callee) = (Some(own), remote),
-                None => {}
-            }
+                records.set_coded(status_field, statuses[usize::from(call.span.has_failed)]);
+                // Where both sides of a call have a field, the server's value comes first and is kept.
+                call.spans().for_each(|span| self.attributes.give(span as usize, records));
+                for &(field, value) in call.spans().take(1).flat_map(|span| &resource(span).1) {
+                    records.set_coded(field, value);
+                }
+                let extras = records.extras();
+                extras.time = Some(call.span.start);
+                extras.duration = Some(call.span.duration);
+                extras.parent = parent;
+                records.emit_row(call.span.place, None)
+            })?;
         }
-        (calls, roots)
-    }
-
-    /// Siblings, last first, each with its parallel group. Those that overlap in time are sorted by name.
-    fn in_order(&self, calls: &[Call], mut siblings: Vec<usize>, inherited: Option<u32>) -> Vec<(usize, Option<u32>)> {
-        siblings.sort_by_key(|&call| calls[call].span.start);
-        let (mut ordered, mut rest) = (Vec::new(), &mut siblings[..]);
-        while !rest.is_empty() {
-            // The last twentieth of a span may overlap the next through rounding alone.
-            let mut busy_until = i64::MIN;
-            let overlaps = |(nth, &call): (usize, &usize)| {
-                let Stored { start, duration, .. } = calls[call].span;
-                let overlaps = nth == 0 || start < busy_until;
-                busy_until = busy_until.max(start.saturating_add((duration * 0.95) as i64));
-                overlaps
-            };
-            let length = rest.iter().enumerate().map(overlaps).take_while(|&overlaps| overlaps).count();
-            let (together, later) = rest.split_at_mut(length);
-            together
-                .sort_by_key(|&call| (self.texts.bytes(calls[call].callee), self.texts.bytes(calls[call].span.name)));
-            let group = inherited.or((length > 1).then_some(calls[together[0]].span.name));
-            ordered.extend(together.iter().map(|&call| (call, group)));
-            rest = later;
-        }
-        ordered.reverse();
-        ordered
-    }
-}
-
-/// Makes a root of one span in each ring of parents.
-fn break_cycles(parents: &mut [Option<usize>]) {
-    let mut reached_from = vec![usize::MAX; parents.len()];
-    for start in 0..parents.len() {
-        let mut at = Some(start);
-        while let Some(span) = at.filter(|&span| reached_from[span] == usize::MAX) {
-            reached_from[span] = start;
-            parents[span].take_if(|parent| reached_from[*parent] == start);
-            at = parents[span];
-        }
-    }
-}
-
-/// A JSON value that may be written as text or as a number.
-#[derive(serde::Deserialize, Default)]
-#[serde(transparent)]
-pub struct Scalar<'a>(#[serde(borrow)] Option<&'a serde_json::value::RawValue>);
-
-impl<'a> Scalar<'a> {
-    pub fn text(&self) -> &'a str {
-        self.0.map_or("", |raw| raw.get().trim_matches('"'))
-    }
-
-    pub fn number(&self) -> Option<f64> {
-        self.text().parse().ok()
-    }
-
-    /// Exact, where a float would round nanoseconds.
-    pub fn times(&self, unit: i64) -> i64 {
-        self.text()
-            .parse::<i64>()
-            .map_or_else(|_| (self.number().unwrap_or(0.0) * unit as f64) as i64, |whole| whole.saturating_mul(unit))
-    }
-}
-
-/// A JSON string that may be null or absent.
-#[derive(serde::Deserialize, Default)]
-#[serde(transparent)]
-pub struct Text(Option<String>);
-
-impl Text {
-    pub fn get(&self) -> &str {
-        self.0.as_deref().unwrap_or("")
+        records.builder.iter_mut().for_each(|builder| builder.table.has_overlaps = tree.has_overlaps);
+        Ok(())
     }
 }

@@ -1,7 +1,8 @@
 //! SPMF's sequence databases: items, `-1` after each itemset, `-2` after each sequence.
 
 use super::{Format, Layout, first_lines};
-use crate::error::Result;
+use crate::error::{Reason, Result};
+use crate::read::account::Notice;
 use crate::read::input::Input;
 use crate::read::records::Records;
 use foldhash::HashMap;
@@ -39,19 +40,17 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
                 .and_then(|item| item.split_once('='))
                 .filter(|item| !item.1.trim().is_empty());
             names.extend(item.map(|(id, name)| (id.to_owned(), name.trim().to_owned())));
-            records.layout("item name or comment", line.place, line.text);
+            records.account.add(Reason::ItemName, line.place, line.text);
             return Ok(());
         }
         // `<3>` is the time of an itemset.
         let words: Vec<&str> = text.split_ascii_whitespace().filter(|word| !word.starts_with('<')).collect();
         if !line.terminated && words.last() != Some(&"-2") {
-            records.cut_off();
+            records.account.notice(Notice::CutOff);
         }
         for sequence in words.split(|&word| word == "-2").filter(|sequence| sequence.iter().any(|&word| word != "-1")) {
             if sequence.split(|&word| word == "-1").any(|itemset| itemset.len() > 1) {
-                records.account.notice(
-                    "Some itemsets hold several items, which are simultaneous. They keep their order in the file.",
-                );
+                records.account.notice(Notice::Itemsets);
             }
             let items = sequence.iter().filter(|&&word| word != "-1");
             records.sequence(line.place, items.map(|&item| names.get(item).map_or(item, String::as_str).as_bytes()))?;

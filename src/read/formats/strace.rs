@@ -1,20 +1,23 @@
 //! strace and ltrace. A call may be cut in two by another thread's, and the tracer's own remarks may land anywhere.
 
-use super::resources::Resources;
-use super::{Format, Layout, Parts, first_lines, share_of_lines};
-use crate::error::Result;
-use crate::log::Place;
+use super::resources::{Resources, descriptor, starts_a_thread};
+use super::{Format, LINE_ORDER, Layout, Parts, first_lines, share_of_lines};
+use crate::error::{Reason, Result};
+use crate::log::{Field, Names, Place, SECOND};
+use crate::read::account::Notice;
 use crate::read::input::Input;
-use crate::read::records::{Field, Records};
-use crate::words::count;
+use crate::read::records::Records;
+use crate::read::time::{duration, is_epoch};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 pub const STRACE: Format = Format {
     name: "strace",
     title: "system calls (strace)",
     detect,
     read: |input, records| read(input, records, Resources::of_descriptors()),
-    layout: Layout::Fixed(Parts { time: Some("line"), ..Parts::of("thread", "call") }),
+    layout: Layout::Fixed(Parts { time: Some(LINE_ORDER), clock: Some("time"), ..Parts::of("thread", "call") }),
     actions: false,
     keys_are_per_file: true,
 };
@@ -54,59 +57,89 @@ enum Body<'a> {
     Other,
 }
 
-/// The thread, which is empty where the line names none, and the rest.
-fn split(line: &str) -> (&str, Body<'_>) {
-    let (mut thread, mut rest) = ("", line.trim_ascii_start());
+/// What stands before a call. Each is empty where the line has none.
+#[derive(Clone, Copy)]
+struct Prefix<'a> {
+    thread: &'a str,
+    stamp: &'a str,
+}
+
+fn split(line: &str) -> (Prefix<'_>, Body<'_>) {
+    let (mut thread, mut stamp) = ("", "");
+    let mut rest = line.trim_ascii_start();
     if let Some((pid, after)) = rest.strip_prefix("[pid").and_then(|rest| rest.split_once(']')) {
         (thread, rest) = (pid.trim(), after.trim_ascii_start());
     }
     // A pid, then stamps and instruction pointers.
-    while let Some((word, after)) =
-        rest.split_once(' ').filter(|_| rest.starts_with(|c: char| c.is_ascii_digit() || c == '['))
+    while rest.starts_with(|c: char| c.is_ascii_digit() || c == '[')
+        && let Some(length) = rest.bytes().position(|byte| byte == b' ')
     {
-        let id = word.split('<').next().unwrap_or("");
-        if thread.is_empty() && id.len() < 9 && id.bytes().all(|byte| byte.is_ascii_digit()) {
-            thread = id;
+        let word = &rest[..length];
+        let digits = word.bytes().take_while(u8::is_ascii_digit).count();
+        match word.as_bytes().get(digits) {
+            None | Some(b'<') if thread.is_empty() && digits < 9 => thread = &word[..digits],
+            Some(b':') => stamp = word,
+            _ if is_epoch(word.as_bytes()) => stamp = word,
+            _ => {}
         }
-        rest = after.trim_ascii_start();
+        rest = rest[length..].trim_ascii_start();
     }
-    let thread = thread.split('<').next().unwrap_or("");
+    let prefix = Prefix { thread: descriptor(thread), stamp };
     if let Some((name, after)) = rest.strip_prefix("<... ").and_then(|rest| rest.split_once(" resumed>")) {
-        return (thread, Body::Resumed(name, after));
+        return (prefix, Body::Resumed(name, after));
     }
     if ["+++", "---", "strace: ", "Process "].iter().any(|mark| rest.starts_with(mark)) {
-        return (thread, Body::Remark);
+        return (prefix, Body::Remark);
     }
     let length = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_.@:->+".contains(byte)).count();
     // ltrace writes `caller.so->call` and `call@library.so`.
-    let name = rest[..length].rsplit("->").next().and_then(|name| name.split('@').next()).unwrap_or("");
+    let mut name = &rest[..length];
+    if name.bytes().any(|byte| byte == b'>' || byte == b'@') {
+        name = name.rsplit("->").next().and_then(|name| name.split('@').next()).unwrap_or("");
+    }
     match rest[length..].strip_prefix('(') {
-        Some(after) if !name.is_empty() => (thread, Body::Call(name, after)),
-        _ => (thread, Body::Other),
+        Some(after) if !name.is_empty() => (prefix, Body::Call(name, after)),
+        _ => (prefix, Body::Other),
     }
 }
 
 /// The arguments and the result, if the call ends in `text`.
 fn result_of(text: &str) -> Option<(&str, &str)> {
-    let ends = text.rmatch_indices("= ").map(|(at, _)| (text[..at].trim_ascii_end(), &text[at + 2..]));
+    let signs = memchr::memrchr_iter(b'=', text.as_bytes());
+    let ends = signs.filter_map(|at| Some((text[..at].trim_ascii_end(), text[at..].strip_prefix("= ")?)));
     ends.filter(|_| !text.ends_with("...>")).find_map(|(before, result)| Some((before.strip_suffix(')')?, result)))
 }
 
-/// A call whose end is yet to come.
-struct Open {
-    name: String,
-    arguments: String,
+/// A call that has begun. Its text is copied only if its end is on a later line.
+struct Call<'a> {
+    name: Cow<'a, str>,
+    arguments: Cow<'a, str>,
+    stamp: Cow<'a, str>,
     place: Place,
-    resources: Vec<String>,
+    resource: Option<Rc<str>>,
 }
 
+impl Call<'_> {
+    fn into_owned(self) -> Call<'static> {
+        let [name, arguments, stamp] = [self.name, self.arguments, self.stamp].map(|text| text.into_owned().into());
+        Call { name, arguments, stamp, place: self.place, resource: self.resource }
+    }
+}
+
+const FIELDS: [&str; 8] = ["thread", "call", "resource", "result", "time", "errno", "argument", "returned"];
+const MAIN: &str = "main";
+/// Calls that never return must not pile up.
+const MOST_OPEN_CALLS: usize = 64;
+const LEAKS_NAMED: usize = 20;
+
 struct Reader {
-    fields: [Field; 5],
+    fields: [Field; FIELDS.len()],
     resources: Resources,
+    threads: Names,
     /// By thread, innermost last.
-    open: BTreeMap<String, Vec<Open>>,
+    open: BTreeMap<u32, Vec<Call<'static>>>,
     /// The thread whose line was cut short by other output.
-    interrupted: Option<String>,
+    interrupted: Option<u32>,
     /// strace names no thread while there is only one.
     unnamed: Unnamed,
 }
@@ -119,14 +152,8 @@ struct Unnamed {
     children: Vec<String>,
 }
 
-fn by_resource(records: &Records) -> bool {
-    records.settings.trace_by.as_deref() == Some("resource")
-}
-
-const MAIN: &str = "main";
-
 impl Reader {
-    fn thread(&mut self, id: &str) -> String {
+    fn thread(&mut self, id: &str) -> u32 {
         let unnamed = &mut self.unnamed;
         unnamed.seen |= id.is_empty();
         if unnamed.seen
@@ -136,55 +163,59 @@ impl Reader {
         {
             unnamed.alias = Some(id.to_owned());
         }
-        if id.is_empty() || unnamed.alias.as_deref() == Some(id) { MAIN.to_owned() } else { id.to_owned() }
+        self.threads.intern(if id.is_empty() || unnamed.alias.as_deref() == Some(id) { MAIN } else { id })
     }
 
-    fn begin(&mut self, records: &Records, thread: &str, name: &str, arguments: &str, place: Place) -> Open {
-        let resources =
-            if records.wants(self.fields[2]) { self.resources.begin(thread, name, arguments) } else { vec![] };
-        Open { name: name.to_owned(), arguments: arguments.to_owned(), place, resources }
-    }
-
-    fn finish(&mut self, records: &mut Records, thread: &str, mut call: Open, result: &str) -> Result<()> {
-        let [thread_field, call_field, resource_field, result_field, line_field] = self.fields;
-        let value = result.split([' ', '<']).next().unwrap_or("");
-        if self.unnamed.alias.is_none()
-            && self.unnamed.seen
-            && (call.name.starts_with("clone") || call.name.ends_with("fork"))
-        {
-            self.unnamed.children.push(value.to_owned());
+    fn finish(&mut self, records: &mut Records, thread: u32, call: Call, result: &str) -> Result<()> {
+        let Call { name, arguments, stamp, place, resource } = call;
+        let returned = descriptor(result);
+        if starts_a_thread(&name) {
+            if self.unnamed.alias.is_none() && self.unnamed.seen {
+                self.unnamed.children.push(returned.to_owned());
+            }
+            self.resources.adopt(thread, self.threads.intern(returned), &arguments);
         }
-        if records.wants(resource_field) {
-            call.resources.extend(self.resources.finish(thread, &call.name, &call.arguments, value));
-        }
-        // Only a reading by resource counts a call once for each resource that it opens.
-        for nth in 0..if by_resource(records) { call.resources.len().max(1) } else { 1 } {
-            records.set(thread_field, thread);
-            records.set(call_field, &call.name);
-            records.set(resource_field, call.resources.get(nth).map_or("", String::as_str));
-            records.set(result_field, if value == "-1" { result.split(' ').nth(1).unwrap_or("error") } else { "ok" });
-            records.set(line_field, itoa::Buffer::new().format(call.place.line()));
-            records.emit(call.place, None)?;
+        let opened = self.resources.finish(thread, &name, &arguments, returned);
+        let mut resources = resource.iter().chain(&opened);
+        let errno = if returned == "-1" { result.split(' ').nth(1).unwrap_or("error") } else { "" };
+        let values = [
+            self.threads.text(thread),
+            &name,
+            resources.next().map_or("", |resource| resource),
+            if errno.is_empty() { "ok" } else { errno },
+            &stamp,
+            errno,
+            first_argument(&arguments),
+            returned,
+        ];
+        self.fields.into_iter().zip(values).for_each(|(field, value)| records.set(field, value));
+        let has_start = records.settings.trace_start.is_some();
+        let extras = records.extras();
+        extras.duration = time_taken(result);
+        extras.original = has_start.then(|| format!("{name}({arguments}) = {result}"));
+        if let Some(row) = records.emit_row(place, None)? {
+            for resource in resources {
+                let value = records.fields.intern(resource.as_bytes());
+                records.fields.set_further(self.fields[2], row, value);
+            }
         }
         Ok(())
     }
 
     /// Goes on with the thread's open call, and ends it if `text` does.
-    fn resume(&mut self, records: &mut Records, thread: String, mut call: Open, text: &str) -> Result<()> {
-        let Some((arguments, result)) = result_of(text) else {
-            self.interrupted = (!text.ends_with("...>")).then(|| thread.clone());
-            let calls = self.open.entry(thread.clone()).or_default();
-            calls.push(call);
-            // Calls that never return must not pile up.
-            return if calls.len() > 64 {
-                let oldest = calls.remove(0);
-                self.finish(records, &thread, oldest, "")
-            } else {
-                Ok(())
-            };
-        };
-        call.arguments.push_str(arguments);
-        self.finish(records, &thread, call, result)
+    fn resume(&mut self, records: &mut Records, thread: u32, mut call: Call, text: &str) -> Result<()> {
+        if let Some((arguments, result)) = result_of(text) {
+            call.arguments.to_mut().push_str(arguments);
+            return self.finish(records, thread, call, result);
+        }
+        self.interrupted = (!text.ends_with("...>")).then_some(thread);
+        let calls = self.open.entry(thread).or_default();
+        calls.push(call.into_owned());
+        if calls.len() > MOST_OPEN_CALLS {
+            let oldest = calls.remove(0);
+            self.finish(records, thread, oldest, "")?;
+        }
+        Ok(())
     }
 
     fn line(&mut self, records: &mut Records, place: Place, text: &str) -> Result<()> {
@@ -196,60 +227,89 @@ impl Reader {
             self.unnamed.children.push(child.1.to_owned());
         }
         match split(text) {
-            (id, Body::Call(name, rest)) => {
-                let thread = self.thread(id);
+            (prefix, Body::Call(name, rest)) => {
+                let thread = self.thread(prefix.thread);
                 let ended = result_of(rest);
-                let call = self.begin(records, &thread, name, ended.map_or(rest, |ended| ended.0), place);
+                let arguments = ended.map_or(rest, |ended| ended.0);
+                let resource = self.resources.begin(thread, name, arguments);
+                let call = Call {
+                    name: name.into(),
+                    arguments: arguments.into(),
+                    stamp: prefix.stamp.into(),
+                    place,
+                    resource,
+                };
                 match ended {
-                    Some((_, result)) => self.finish(records, &thread, call, result),
+                    Some((_, result)) => self.finish(records, thread, call, result),
                     None => self.resume(records, thread, call, rest),
                 }
             }
-            (id, Body::Resumed(name, rest)) => {
-                let thread = self.thread(id);
-                let take = |calls: &mut Vec<Open>| {
-                    Some(calls.remove(calls.iter().rposition(|call| name.starts_with(&call.name))?))
+            (prefix, Body::Resumed(name, rest)) => {
+                let thread = self.thread(prefix.thread);
+                let take = |calls: &mut Vec<Call<'static>>| {
+                    Some(calls.remove(calls.iter().rposition(|call| name.starts_with(&*call.name))?))
                 };
                 // Once the other threads are gone, the one that is left is no longer named.
                 let own = self.open.get_mut(&thread).and_then(take).map(|call| (thread, call));
                 let found = own.or_else(|| {
-                    self.open
-                        .iter_mut()
-                        .filter(|_| id.is_empty())
-                        .find_map(|(thread, calls)| Some((thread.clone(), take(calls)?)))
+                    let mut others = self.open.iter_mut().take_while(|_| prefix.thread.is_empty());
+                    others.find_map(|(&thread, calls)| Some((thread, take(calls)?)))
                 });
-                records.layout("ends a call that began on an earlier line", place, text.as_bytes());
+                records.account.add(Reason::CallEnd, place, text.as_bytes());
                 found.map_or(Ok(()), |(thread, call)| self.resume(records, thread, call, rest))
             }
             (_, Body::Remark) => {
-                records.layout("is a signal, an exit or a remark by the tracer", place, text.as_bytes());
+                records.account.add(Reason::TracerRemark, place, text.as_bytes());
                 Ok(())
             }
             (_, Body::Other) => {
                 let cut = self.interrupted.take().and_then(|thread| Some((self.open.get_mut(&thread)?.pop()?, thread)));
                 let Some((call, thread)) = cut else {
-                    records.skip("is not a call; it may be the traced program's own output", place, text.as_bytes());
+                    records.skip(Reason::NotACall, place, text.as_bytes());
                     return Ok(());
                 };
-                records.layout("goes on with a call that other output cut short", place, text.as_bytes());
+                records.account.add(Reason::CallRest, place, text.as_bytes());
                 self.resume(records, thread, call, text)
             }
         }
     }
 }
 
+/// What a call works on, if that is a number, an address or a path.
+fn first_argument(arguments: &str) -> &str {
+    match arguments.as_bytes().first() {
+        Some(b'"') => arguments[1..].split('"').next().unwrap_or(""),
+        Some(b'0'..=b'9') => descriptor(arguments),
+        _ if arguments.starts_with("AT_FDCWD") => arguments.split('"').nth(1).unwrap_or(""),
+        _ => "",
+    }
+}
+
+/// With `-T` a result ends in the call's seconds: `<0.000012>`.
+fn time_taken(result: &str) -> Option<i64> {
+    let inside = result.as_bytes().strip_suffix(b">")?;
+    let opening = inside.iter().rposition(|&byte| byte == b'<').filter(|&at| inside[..at].ends_with(b" "))?;
+    duration(&inside[opening + 1..], Some(SECOND))
+}
+
 fn read(input: &mut Input, records: &mut Records, resources: Resources) -> Result<()> {
-    let fields = records.named(["thread", "call", "resource", "result", "line"]);
-    let mut reader =
-        Reader { fields, resources, open: BTreeMap::new(), interrupted: None, unnamed: Unnamed::default() };
+    let mut reader = Reader {
+        fields: records.named(FIELDS),
+        resources,
+        threads: Names::default(),
+        open: BTreeMap::new(),
+        interrupted: None,
+        unnamed: Unnamed::default(),
+    };
+    records.fields.pin(reader.fields[2]);
     records.each_line(input, |records, line, text| reader.line(records, line.place, text.trim_ascii_end()))?;
     for (thread, calls) in std::mem::take(&mut reader.open) {
-        calls.into_iter().try_for_each(|call| reader.finish(records, &thread, call, ""))?;
+        calls.into_iter().try_for_each(|call| reader.finish(records, thread, call, ""))?;
     }
     let leaks = reader.resources.leaks();
-    if by_resource(records) && !leaks.is_empty() {
-        let (first, more) = (leaks[..leaks.len().min(20)].join("; "), if leaks.len() > 20 { "; and more" } else { "" });
-        records.account.notice(format!("{} opened and never closed: {first}{more}.", count(leaks.len(), "resource")));
+    if !leaks.is_empty() {
+        let first = leaks.iter().take(LEAKS_NAMED).map(|&leak| leak.to_owned()).collect();
+        records.account.notice(Notice::NeverClosed { count: leaks.len(), first });
     }
     Ok(())
 }

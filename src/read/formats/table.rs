@@ -1,11 +1,12 @@
 //! CSV and TSV, as people save them: any usual separator, titles above the header, or no header at all.
 
 use super::{Format, Layout, share_of_lines};
-use crate::error::Result;
+use crate::error::{Reason, Result};
+use crate::log::Field;
 use crate::log::NONE;
-use crate::read::account::Fate;
+use crate::read::account::Notice;
 use crate::read::input::Input;
-use crate::read::records::{Field, Records};
+use crate::read::records::Records;
 use crate::read::time::{Stamp, is_number};
 use crate::read::vocabulary::{self, is_heading};
 use csv_core::ReadRecordResult;
@@ -192,8 +193,8 @@ impl Shape {
         let mut fields = Vec::new();
         for column in 0..self.columns {
             let heading = self.header.as_ref().map(|header| &header[column]).filter(|heading| !heading.is_empty());
-            let alike =
-                heading.and_then(|heading| records.fields.iter().position(|name| name.eq_ignore_ascii_case(heading)));
+            let alike = heading
+                .and_then(|heading| records.fields.names.iter().position(|name| name.eq_ignore_ascii_case(heading)));
             let field = alike
                 .map(|field| field as Field)
                 .or(heading.map(|heading| records.field(heading)))
@@ -252,12 +253,10 @@ fn find_separators(bytes: &[u8], length: usize, separator: u8, found: &mut Vec<u
 }
 
 fn read(input: &mut Input, records: &mut Records) -> Result<()> {
-    let Some(shape) = Shape::find(&input.head()?) else {
-        crate::error::fail!("this is not a table: no comma, semicolon, tab or bar parts its lines into columns.")
-    };
+    let Some(shape) = Shape::find(&input.head()?) else { crate::error::fail!(crate::error::LogError::NoTable) };
     for line in 0..shape.titles + usize::from(shape.header.is_some()) {
-        let reason = if line < shape.titles { "title above the table" } else { "header" };
-        input.next_line()?.into_iter().for_each(|line| records.layout(reason, line.place, line.text));
+        let reason = if line < shape.titles { Reason::Title } else { Reason::Header };
+        input.next_line()?.into_iter().for_each(|line| records.account.add(reason, line.place, line.text));
     }
     let (fields, mut cells) = (shape.fields(records), Cells::new(shape.separator));
     let joined = shape.date_and_time().map(|columns| (columns, records.field("date time")));
@@ -271,10 +270,7 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
         let quoted = !find_separators(input.ahead(), length, shape.separator, &mut ends);
         if quoted {
             let Some(whole) = row_length(input, &mut cells)? else {
-                input
-                    .next_line()?
-                    .into_iter()
-                    .for_each(|line| records.damaged("has a quote that is never closed", &line));
+                input.next_line()?.into_iter().for_each(|line| records.damaged(Reason::OpenQuote, &line));
                 continue;
             };
             length = whole;
@@ -297,19 +293,19 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
         };
 
         if (0..width).all(|at| cell(at).is_empty()) {
-            records.layout("blank", place, b"");
+            records.account.add(Reason::Blank, place, b"");
         } else if first_heading == Some(cell(0))
             && shape.header.iter().flatten().enumerate().all(|(at, heading)| heading.as_bytes() == cell(at))
         {
-            records.layout("header", place, raw);
+            records.account.add(Reason::Header, place, raw);
         } else if (fields.len()..width).any(|at| !cell(at).is_empty()) {
-            records.skip("has more cells than the table has columns", place, raw);
+            records.skip(Reason::TooManyCells, place, raw);
         } else if width < fields.len() && !terminated {
-            records.cut_off();
-            records.skip("is cut off", place, raw);
+            records.account.notice(Notice::CutOff);
+            records.skip(Reason::CutOff, place, raw);
         } else {
             if width < fields.len() {
-                records.account.add(Fate::Flawed, "has fewer cells than the table has columns", place, raw);
+                records.account.add(Reason::TooFewCells, place, raw);
             }
             for (at, &field) in fields.iter().enumerate() {
                 if records.wants(field) {

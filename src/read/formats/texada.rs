@@ -1,7 +1,8 @@
 //! Texada's logs: one event per line, `--` after each trace, and `..` after events that are simultaneous.
 
 use super::{Format, Layout, Parts, first_lines};
-use crate::error::Result;
+use crate::error::{Reason, Result};
+use crate::read::account::Notice;
 use crate::read::input::Input;
 use crate::read::records::Records;
 
@@ -34,10 +35,10 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
         if text.trim() == separator {
             traces += 1;
             name = format!("trace {traces}");
-            records.layout("end of a trace", line.place, line.text);
+            records.account.add(Reason::TraceEnd, line.place, line.text);
         } else if text.trim() == ".." {
-            records.account.notice("Events between “..” lines are simultaneous. They keep their order in the file.");
-            records.layout("end of simultaneous events", line.place, line.text);
+            records.account.notice(Notice::SimultaneousGroups);
+            records.account.add(Reason::GroupEnd, line.place, line.text);
         } else {
             records.set(trace, &name);
             records.set(event, text);

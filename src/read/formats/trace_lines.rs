@@ -2,7 +2,7 @@
 
 use super::table::Cells;
 use super::{Format, Layout, first_lines};
-use crate::error::Result;
+use crate::error::{Reason, Result};
 use crate::read::input::Input;
 use crate::read::records::Records;
 
@@ -41,7 +41,7 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
     let mut cells = separator(&input.head()?).map(Cells::new);
     records.each_line(input, |records, line, text| {
         if is_comment(text) {
-            records.layout("comment", line.place, line.text);
+            records.account.add(Reason::Comment, line.place, line.text);
             return Ok(());
         }
         let Some(cells) = &mut cells else {
@@ -49,9 +49,9 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
                 .sequence(line.place, text.as_bytes().split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()));
         };
         if !cells.split(text.as_bytes()) {
-            records.damaged("has a quote that is never closed", line);
+            records.damaged(Reason::OpenQuote, line);
         } else if cells.iter().all(<[u8]>::is_empty) {
-            records.layout("blank", line.place, b"");
+            records.account.add(Reason::Blank, line.place, b"");
         } else {
             records.sequence(line.place, cells.iter().filter(|cell| !cell.is_empty()))?;
         }

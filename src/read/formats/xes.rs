@@ -1,11 +1,13 @@
 //! XES event logs (IEEE 1849). A trace's events keep the document's order, as the standard has it.
 
 use super::{Format, Layout, Parts};
-use crate::error::{Result, fail};
+use crate::error::{Limit, Reason, Result, fail};
 use crate::limits;
+use crate::log::Field;
 use crate::log::{Names, Place};
+use crate::read::account::Notice;
 use crate::read::input::Input;
-use crate::read::records::{Field, Records};
+use crate::read::records::Records;
 use quick_xml::events::attributes::Attributes;
 use quick_xml::parser::{ElementParser, Parser};
 use std::borrow::Cow;
@@ -18,7 +20,7 @@ pub const FORMAT: Format = Format {
             && ["<log>", "<log ", "<log\n", "<log\r", "<log\t", ":log "].iter().any(|tag| head.contains(tag))
     },
     read,
-    layout: Layout::Fixed(Parts::of("trace", "concept:name")),
+    layout: Layout::Fixed(Parts { clock: Some("time:timestamp"), ..Parts::of("trace", "concept:name") }),
     actions: true,
     keys_are_per_file: true,
 };
@@ -73,8 +75,8 @@ fn classifier_fields(keys: &str, records: &Records) -> Option<String> {
         .flat_map(|(nth, part)| if nth % 2 == 1 { vec![part] } else { part.split_whitespace().collect() })
         .collect();
     let varies = |key: &&str| {
-        let field = records.fields.find(key);
-        let mut values = records.sample.iter().filter_map(|(record, _)| record.get(field?));
+        let field = records.fields.names.find(key);
+        let mut values = records.sample.iter().filter_map(|record| record.get(field?));
         values.next().is_some_and(|first| *key != "lifecycle:transition" || values.any(|other| other != first))
     };
     [&whole[..], &split]
@@ -91,6 +93,8 @@ struct Reader {
     event: Option<(usize, Place)>,
     trace_names: Names,
     trace_name: Option<String>,
+    /// The open trace's other attributes, which its first event takes.
+    of_trace: Vec<(String, String)>,
     /// The open trace's key, fixed at its first event.
     key: Option<u32>,
     classifier: Option<String>,
@@ -115,19 +119,24 @@ impl Reader {
                 }
             }
             "event" => self.event = Some((self.depth, place)),
-            "trace" => (self.trace_depth, self.trace_name, self.key) = (Some(self.depth), None, None),
+            "trace" => {
+                (self.trace_depth, self.trace_name, self.key) = (Some(self.depth), None, None);
+                self.of_trace.clear();
+            }
             "classifier" if self.classifier.is_none() => {
                 let [keys, scope] = attributes(tag, length, ["keys", "scope"]);
                 self.classifier =
                     keys.filter(|_| scope.as_deref() != Some("trace")).map(|keys| unescaped(&keys).into_owned());
             }
-            _ if self.trace_depth == parent => {
-                if let [Some(key), Some(value)] = attributes(tag, length, ["key", "value"])
-                    && key == "concept:name"
-                {
-                    self.trace_name = Some(unescaped(&value).into_owned());
+            _ if self.trace_depth == parent => match attributes(tag, length, ["key", "value"]) {
+                [Some(key), Some(value)] if key == "concept:name" => {
+                    self.trace_name = Some(unescaped(&value).into_owned())
                 }
-            }
+                [Some(key), Some(value)] if parent.is_some() => {
+                    self.of_trace.push((format!("case:{key}"), unescaped(&value).into_owned()))
+                }
+                _ => {}
+            },
             _ => {}
         }
         self.depth += 1;
@@ -148,6 +157,10 @@ impl Reader {
                     .intern(unique.unwrap_or_else(|| format!("{} #{nth}", name.as_deref().unwrap_or("trace"))))
             });
             records.set(trace, self.trace_names.bytes(key));
+            for (name, value) in self.of_trace.drain(..) {
+                let field = records.field(name);
+                records.set(field, value);
+            }
         }
         records.emit(place, None)
     }
@@ -171,15 +184,15 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
             }
         }
         if reader.depth > limits::NESTING {
-            fail!("its elements are nested deeper than the limit of {} levels.", limits::NESTING);
+            fail!(Limit::Nesting);
         }
         input.advance(length);
     }
     if !reader.closed && !records.has_enough() {
-        records.cut_off();
-        reader.event.into_iter().for_each(|(_, place)| records.skip("is cut off", place, b"<event>"));
+        records.account.notice(Notice::CutOff);
+        reader.event.into_iter().for_each(|(_, place)| records.skip(Reason::CutOff, place, b"<event>"));
     }
-    let unnamed = reader.first_key.filter(|_| records.fields.find("concept:name").is_none());
+    let unnamed = reader.first_key.filter(|_| records.fields.names.find("concept:name").is_none());
     records.classifier =
         records.classifier.take().or(reader.classifier.and_then(|keys| classifier_fields(&keys, records))).or(unnamed);
     Ok(())

@@ -1,11 +1,12 @@
 //! Merging shapes that differ only in values. Shapes of one length are split, top down, at every word that could be what
 //! a rule is about; a group whose remaining differences all look like values is one template.
 
+use super::known::{KnownTemplates, Recogniser};
 use super::shape::is_route;
-use foldhash::HashMap;
+use std::borrow::Cow;
 
 /// A word with the space or sign that follows it, so that `user=alice` has its value as a word of its own.
-fn words(shape: &str) -> Vec<&str> {
+pub fn words(shape: &str) -> Vec<&str> {
     shape.split_inclusive([' ', '=']).collect()
 }
 
@@ -18,8 +19,12 @@ fn ending(word: &str) -> &str {
     &word[word.trim_end_matches([' ', ',', ';', ':', '.', '"']).len()..]
 }
 
+pub fn is_mask(word: &str) -> bool {
+    word.strip_suffix(ending(word)) == Some("*")
+}
+
 /// Words that tell what happened or how it went.
-fn is_outcome(word: &str) -> bool {
+pub fn is_outcome(word: &str) -> bool {
     const OUTCOMES: &[&str] = &[
         "abort", "add", "begin", "close", "commit", "complete", "create", "delete", "done", "down", "end", "error",
         "exit", "fail", "failure", "found", "get", "in", "lock", "login", "logout", "lost", "not", "off", "ok", "on",
@@ -130,36 +135,15 @@ fn examine(shapes: &[Vec<&str>], group: &[usize]) -> Result<String, usize> {
 }
 
 /// The template of each shape. A shape that fits one of the `known` templates gets that one.
-pub fn label(shapes: &[&str], known: &[&str]) -> Vec<String> {
-    let (texts, shapes): (_, Vec<Vec<&str>>) = (shapes, shapes.iter().map(|shape| words(shape)).collect());
-    let mut known_by_length: HashMap<usize, Vec<Vec<&str>>> = HashMap::default();
-    known
-        .iter()
-        .map(|template| words(template))
-        .for_each(|words| known_by_length.entry(words.len()).or_default().push(words));
-    let is_mask = |word: &&str| word.strip_suffix(ending(word)) == Some("*");
-
+pub fn label(texts: &[Cow<str>], known: &KnownTemplates) -> Vec<String> {
+    let shapes: Vec<Vec<&str>> = texts.iter().map(|shape| words(shape)).collect();
+    let recogniser = Recogniser::new(known);
     let mut labels = vec![String::new(); shapes.len()];
     let mut unknown = Vec::new();
-    for (shape, words) in shapes.iter().enumerate() {
-        if is_route(texts[shape].as_bytes()) {
-            labels[shape] = texts[shape].to_owned();
-            continue;
-        }
-        let fits = |template: &&Vec<&str>| {
-            template.iter().zip(words).all(|(known, word)| known == word || (is_mask(known) && !is_outcome(word)))
-        };
-        // A value at the end may be a name of several words.
-        let is_in_name = |word: &&&str| word.starts_with(char::is_uppercase) && !is_outcome(word);
-        let spare = words.iter().rev().take(4).take_while(is_in_name).count().saturating_sub(1);
-        let fitting = (0..=spare).find_map(|spare| {
-            let candidates = known_by_length.get(&(words.len() - spare)).into_iter().flatten().filter(fits);
-            candidates
-                .filter(|template| spare == 0 || template.len() > 2 && template.last().is_some_and(is_mask))
-                .min_by_key(|template| template.iter().copied().filter(is_mask).count())
-        });
-        match fitting {
-            Some(template) => labels[shape] = template.concat(),
+    for (shape, (text, words)) in texts.iter().zip(&shapes).enumerate() {
+        let route = is_route(text.as_bytes()).then(|| text.to_string());
+        match route.or_else(|| recogniser.template_of(text, words)) {
+            Some(template) => labels[shape] = template,
             None => unknown.push(shape),
         }
     }
@@ -177,4 +161,18 @@ pub fn label(shapes: &[&str], known: &[&str]) -> Vec<String> {
         }
     }
     labels
+}
+
+/// The words of `shape` that its template masks, each with the word before it if that could be its name.
+pub fn masked_words<'a>(shape: &'a str, template: &str) -> Vec<(Option<&'a str>, &'a str)> {
+    if shape == template {
+        return vec![];
+    }
+    let (own, theirs) = (words(shape), words(template));
+    let masked = (0..own.len().min(theirs.len())).filter(|&at| is_mask(theirs[at]) && !own[at].contains('*'));
+    let name = |at: usize| {
+        let name = core(own[at.checked_sub(1).filter(|&before| !is_mask(theirs[before]))?]);
+        (name.len() > 1 && name.chars().all(|c| c.is_alphabetic() || c == '_')).then_some(name)
+    };
+    masked.map(|at| (name(at), core(own[at]))).filter(|found| !found.1.is_empty()).collect()
 }

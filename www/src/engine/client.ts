@@ -1,5 +1,6 @@
 // The page's handle on a worker.
 
+import { signal } from "@preact/signals";
 import { createEndpoint, proxy, type Remote, transfer, wrap } from "comlink";
 import wasmUrl from "../../pkg/tracelore_bg.wasm?url";
 import type { EngineApi } from "./worker";
@@ -38,6 +39,9 @@ export class Gone extends Error {}
 const isTrap = (error: unknown) =>
   error instanceof Error && ["RuntimeError", "RangeError", "InternalError"].includes(error.name);
 
+/** Long work other than reading or searching, while it is under way. */
+export const working = signal<{ doing: string; engine: Engine } | undefined>(undefined);
+
 export class Engine {
   readonly calls: Calls;
   private readonly workers: Worker[] = [];
@@ -53,7 +57,10 @@ export class Engine {
     let started: ReturnType<Engine["spawn"]> | undefined;
     const start = async () => {
       await loadModule();
-      started ??= this.spawn(proxy(startHelper));
+      started ??= this.spawn(
+        proxy(startHelper),
+        proxy((doing?: string) => this.tell(doing)),
+      );
       return started;
     };
     const call =
@@ -67,13 +74,21 @@ export class Engine {
     this.calls = new Proxy({} as Calls, { get: (_, name: keyof EngineApi) => call(name) });
   }
 
-  private async spawn(startHelper?: () => Promise<MessagePort>): Promise<{ remote: Remote<EngineApi> }> {
+  private tell(doing: string | undefined) {
+    if (doing && !this.isGone) working.value = { doing, engine: this };
+    else if (working.peek()?.engine === this) working.value = undefined;
+  }
+
+  private async spawn(
+    startHelper?: () => Promise<MessagePort>,
+    reportWork?: (doing: string | undefined) => void,
+  ): Promise<{ remote: Remote<EngineApi> }> {
     if (this.isGone) throw new Gone();
     const worker = new EngineWorker();
     worker.onerror = () => this.crash();
     this.workers.push(worker);
     const remote = wrap<EngineApi>(worker);
-    await remote.start(await loadModule(), startHelper);
+    await remote.start(await loadModule(), startHelper, reportWork);
     return { remote };
   }
 
@@ -96,6 +111,7 @@ export class Engine {
   /** Ends the worker and its pool at once, which also frees the log. */
   end() {
     this.isGone = true;
+    this.tell(undefined);
     for (const worker of this.workers) worker.terminate();
     for (const reject of this.pending) reject(new Gone());
   }

@@ -1,24 +1,14 @@
 // Stepping one search, and sharing it with pool workers once it is worth that.
 
 import type { Remote } from "comlink";
-import type { Search, Status } from "../../pkg/tracelore.js";
+import { Pool, type Search, type Status } from "../../pkg/tracelore.js";
 import type { helper } from "./helper";
+import { letMessagesIn } from "./tasks";
 
 export type RemoteHelper = Remote<typeof helper>;
 
 const REPORT_MS = 200;
 const MOST_QUEUED = 64;
-
-/** Lets messages in. A timer would wait 4 ms, and far longer in a hidden tab. */
-const letMessagesIn = (() => {
-  const [{ port1, port2 }, waiting] = [new MessageChannel(), [] as (() => void)[]];
-  port1.onmessage = () => waiting.shift()?.();
-  return () =>
-    new Promise<void>((resolve) => {
-      waiting.push(resolve);
-      port2.postMessage(null);
-    });
-})();
 
 export class Runner {
   readonly finished: Promise<Status>;
@@ -53,18 +43,18 @@ export class Runner {
         // Each report makes the page sort the results anew.
         nextReport = performance.now() + REPORT_MS + status.found / 200;
       }
-      await (this.search.isWaiting() ? new Promise<void>((resolve) => (this.wake = resolve)) : letMessagesIn());
+      await (Pool.isWaiting(this.search) ? new Promise<void>((resolve) => (this.wake = resolve)) : letMessagesIn());
     }
     this.isOver = true;
     return this.search.status();
   }
 
   private recruit() {
-    const wanted = this.search.helpersWanted();
-    const plan = wanted > 0 ? this.search.planName() : undefined;
+    const wanted = Pool.helpersWanted(this.search);
+    const plan = wanted > 0 ? Pool.planName(this.search) : undefined;
     if (plan === undefined || plan === this.sharedPlan) return;
     this.sharedPlan = plan;
-    const corpus = this.search.packedCorpus();
+    const corpus = Pool.packedCorpus(this.search);
     for (let nth = 0; nth < wanted; nth++) {
       this.borrow((helper) => this.feed(helper, plan, corpus)).catch((error) => {
         this.failure = error;
@@ -78,10 +68,10 @@ export class Runner {
     await helper.load(plan, corpus);
     let [queued, batch] = [0, 1];
     const lane = async () => {
-      while (!this.isOver && this.search.planName() === plan) {
+      while (!this.isOver && Pool.planName(this.search) === plan) {
         const tasks: number[] = [];
         for (; queued <= batch; queued++) {
-          const task = this.search.claim(plan);
+          const task = Pool.claim(this.search, plan);
           if (task === undefined) break;
           tasks.push(task);
         }
@@ -90,7 +80,7 @@ export class Runner {
         if (this.isOver) return;
         queued -= finished;
         batch = Math.min(MOST_QUEUED, 2 * finished);
-        this.search.deliver(plan, found, finished);
+        Pool.deliver(this.search, plan, found, finished);
         this.wake();
       }
     };

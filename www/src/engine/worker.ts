@@ -3,15 +3,20 @@
 import { expose, proxy, wrap } from "comlink";
 import * as wasm from "../../pkg/tracelore.js";
 import { helper } from "./helper";
+import { Inspections } from "./inspections";
 import { type RemoteHelper, Runner } from "./runner";
-import type { RuleQuestion, Slot } from "./types";
+import { Tasks } from "./tasks";
+import type { RuleQuestion, Side, Slot } from "./types";
 
 const PROGRESS_MS = 100;
 const MOST_WORKERS = 8;
 
-let workspace: wasm.Workspace | undefined;
-let inspected: { key: string; inspection: wasm.Inspection } | undefined;
-let checked: wasm.Checked | undefined;
+/** By side: each log, and the last check of it. */
+const logs: wasm.Workspace[] = [];
+const checks: wasm.Checked[] = [];
+let checksDone = 0;
+let checking: AbortController | undefined;
+let reportWork: ((doing: string | undefined) => void) | undefined;
 let startHelper: (() => Promise<MessagePort>) | undefined;
 const runners = new Map<Slot, Runner>();
 const idleHelpers: RemoteHelper[] = [];
@@ -21,17 +26,36 @@ function needed<T>(value: T | undefined): T {
   return value;
 }
 
-const log = () => needed(workspace);
+const log = (side: Side = 0) => needed(logs[side]);
 const searchOf = (slot: Slot) => needed(runners.get(slot)).search;
+const tasks = new Tasks((doing) => reportWork?.(doing));
 
-function inspect(question: RuleQuestion) {
-  const key = JSON.stringify(question);
-  if (inspected?.key !== key) {
-    const inspection = log().inspect(question.rule, question.isPath);
-    inspected?.inspection.free();
-    inspected = { key, inspection };
-  }
-  return inspected.inspection;
+function startInspecting(question: RuleQuestion) {
+  if ("rule" in question) return log(question.side).startInspect(question.rule, question.claim);
+  if ("scenario" in question) return log(question.side).startInspectScenario(question.scenario);
+  return needed(needed(checks[question.side ?? 0]).startInspect(question.checkedRule));
+}
+
+const inspect = (question: RuleQuestion, control?: AbortController) =>
+  tasks.run<wasm.Inspection>("Finding the rule's cases", startInspecting(question), control);
+const inspections = new Inspections(inspect);
+const ruleFileOf = (search: wasm.Search) => tasks.run<string>("Making the rules file", search.startRuleFile());
+
+function keepCheck(side: Side, checked: wasm.Checked) {
+  checks[side]?.free();
+  checks[side] = checked;
+  return { ...checked.summary(), check: ++checksDone };
+}
+
+/** Passes on the bytes read so far, now and then. */
+function throttled(report: (bytes: number) => void) {
+  let [read, nextReport] = [0, performance.now() + PROGRESS_MS];
+  return (bytes: number) => {
+    read += bytes;
+    if (performance.now() < nextReport) return;
+    nextReport = performance.now() + PROGRESS_MS;
+    report(read);
+  };
 }
 
 async function borrow(job: (helper: RemoteHelper) => Promise<void>) {
@@ -41,20 +65,32 @@ async function borrow(job: (helper: RemoteHelper) => Promise<void>) {
 }
 
 const engine = {
-  start(module: WebAssembly.Module, starter?: () => Promise<MessagePort>) {
+  start(module: WebAssembly.Module, starter?: typeof startHelper, reporter?: typeof reportWork) {
     wasm.initSync({ module });
+    wasm.setAudience("page");
     startHelper = starter;
+    reportWork = reporter;
   },
+  stopTasks: () => tasks.stopAll(),
 
   open(files: File[], settings: wasm.ReadSettings, like: string | undefined, report: (bytes: number) => void) {
-    let [read, nextReport] = [0, performance.now() + PROGRESS_MS];
-    workspace = wasm.Workspace.fromFiles(files, settings, like, (bytes) => {
-      read += bytes;
-      if (performance.now() < nextReport) return;
-      nextReport = performance.now() + PROGRESS_MS;
-      report(read);
-    });
-    return workspace.summary();
+    logs[0] = wasm.Workspace.fromFiles(files, settings, like, throttled(report));
+    return log().summary();
+  },
+  openBeside(files: File[], report: (bytes: number) => void) {
+    logs[1] = log().openBeside(files, throttled(report));
+    return log(1).summary();
+  },
+  /** Gathers the same events under other settings, and ends all work on the old traces. Gives nothing if it cannot. */
+  reslice(settings: wasm.ReadSettings) {
+    const resliced = log().resliced(settings);
+    if (!resliced) return undefined;
+    for (const runner of runners.values()) runner.stop();
+    tasks.stopAll();
+    inspections.keepOnly(0);
+    log().free();
+    logs[0] = resliced;
+    return resliced.summary();
   },
   preview: (limit: number) => log().preview(limit),
   kinds: (filter: string, offset: number, limit: number) => log().kinds(filter, offset, limit),
@@ -63,8 +99,9 @@ const engine = {
     log()
       .complete(text, 8)
       .map((name) => ({ name, text: wasm.eventText(name) })),
-  traceRows: (trace: number, first: number, limit: number) => log().traceRows(trace, first, limit),
-  rawLines: (trace: number, event: number) => log().rawLines(trace, event),
+  traceRows: (side: Side, trace: number, first: number, limit: number) => log(side).traceRows(trace, first, limit),
+  rawLines: (side: Side, trace: number, event: number) => log(side).rawLines(trace, event),
+  event: (side: Side, trace: number, event: number) => log(side).event(trace, event),
   flow: (root: string[], direction: wasm.Direction, theme: wasm.Theme) => log().flow(root, direction, theme),
 
   /** Replaces the slot's search, and resolves when the new one is over. */
@@ -84,28 +121,44 @@ const engine = {
   suspects: () => searchOf("rules").suspects(),
   suspectsTable: (csv: boolean) => searchOf("rules").suspectsTable(csv),
   table: (slot: Slot, listing: wasm.Listing, csv: boolean) => searchOf(slot).table(listing, csv),
-  report: (slot: Slot, listing: wasm.Listing, rawLines: boolean) => searchOf(slot).report(listing, rawLines),
-  ruleFile: () => searchOf("rules").ruleFile(),
+  report: (slot: Slot, listing: wasm.Listing, rawLines: boolean) =>
+    tasks.run<string>("Writing the report", searchOf(slot).startReport(listing, rawLines)),
+  ruleFile: () => ruleFileOf(searchOf("rules")),
   /** The rules file of the overview, whatever the Rules view is showing. */
   async overviewFile() {
     const runner = new Runner(log().search({}, 1), borrow, () => {});
-    return runner.finished.then(() => runner.search.ruleFile()).finally(() => runner.search.free());
+    return runner.finished.then(() => ruleFileOf(runner.search)).finally(() => runner.search.free());
   },
 
-  inspect: (question: RuleQuestion) => inspect(question).summary(),
-  case: (question: RuleQuestion, set: wasm.CaseSet, nth: number) => inspect(question).case(set, nth),
-  firstBrokenIn: (question: RuleQuestion, trace: number) => inspect(question).firstBrokenIn(trace),
-  casesTable: (question: RuleQuestion, set: wasm.CaseSet, csv: boolean) => inspect(question).table(set, csv),
-  playgroundOf: (question: RuleQuestion, set: wasm.CaseSet, nth: number) => inspect(question).playground(set, nth),
-
-  check(rules: string) {
-    const outcome = log().check(rules);
-    checked?.free();
-    checked = outcome;
-    return checked.summary();
+  inspect: (question: RuleQuestion) => inspections.ask(question, (found) => found.summary()),
+  case: (question: RuleQuestion, set: wasm.CaseSet, nth: number) =>
+    inspections.ask(question, (found) => found.case(set, nth)),
+  firstBrokenIn: (question: RuleQuestion, trace: number) =>
+    inspections.ask(question, (found) => found.firstBrokenIn(trace)),
+  casesTable: (question: RuleQuestion, set: wasm.CaseSet, csv: boolean) =>
+    inspections.ask(question, (found) => found.table(set, csv)),
+  playgroundOf: (question: RuleQuestion, set: wasm.CaseSet, nth: number) =>
+    inspections.ask(question, (found) => found.playground(set, nth)),
+  /** Only the chart, which displaces no inspection. */
+  async chartOf(question: RuleQuestion) {
+    const inspection = await inspect(question);
+    const { chart } = inspection.summary();
+    inspection.free();
+    return chart;
   },
-  findings: (offset: number, limit: number) => needed(checked).findings(offset, limit),
-  findingsTable: (csv: boolean) => needed(checked).table(csv),
+
+  async check(rules: string) {
+    checking?.abort();
+    checking = new AbortController();
+    return keepCheck(0, await tasks.run<wasm.Checked>("Checking", log().startCheck(rules), checking));
+  },
+  /** By side: that log against the other's rules. */
+  async compare() {
+    const [second, first] = await tasks.run<[wasm.Checked, wasm.Checked]>("Comparing", log().startCompare(log(1)));
+    return [keepCheck(0, first), keepCheck(1, second)] as const;
+  },
+  findings: (offset: number, limit: number) => needed(checks[0]).findings(offset, limit),
+  findingsTable: (csv: boolean) => needed(checks[0]).table(csv),
 
   drawChart: wasm.drawChart,
   exportChart: wasm.exportChart,

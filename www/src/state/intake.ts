@@ -1,7 +1,7 @@
 // Whatever is dropped, chosen or pasted: a log, or one of Tracelore's own files.
 
 import { signal } from "@preact/signals";
-import type { Shared } from "../engine/types";
+import type { Chart, Shared } from "../engine/types";
 import type { Example } from "./examples";
 import { log, type Origin, opening, openLog, refused, rememberedSettings, tools } from "./log";
 import { message, showError } from "./message";
@@ -10,6 +10,15 @@ import { stored } from "./stored";
 
 /** The rule being typed in the Check view. */
 export const typedRule = stored("typed-rule", "");
+/** The chart that the typed rule came from. Its fragments count for as long as the text is unchanged. */
+export const typedFrom = signal<Chart | undefined>(undefined);
+
+export function editRule(chart: Chart) {
+  typedRule.value = chart.rule ?? "";
+  typedFrom.value = chart;
+  go(address("check"));
+}
+
 /** The rules that logs are checked against. */
 export const loadedRules = signal<{ name: string; text: string } | undefined>(undefined);
 /** Charts from a file, which may be too long for an address. */

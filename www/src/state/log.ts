@@ -62,26 +62,29 @@ export function tools() {
   return spare.calls;
 }
 
-/** Reads files in a new worker, with progress. Resolves to nothing if that is stopped or overtaken. */
-export async function read({ files, settings, like }: Origin) {
+/** Reads files in a new worker, and then those `beside` them. Resolves to nothing if that is stopped or overtaken. */
+export async function read({ files, settings, like }: Origin, beside?: File[]) {
   opening.peek()?.engine.end();
   let hasCrashed = false;
   const engine = new Engine((lost) => {
     hasCrashed = true;
     replaceCrashed(lost);
   });
-  const [name, size] = [nameOf(files), files.reduce((sum, file) => sum + file.size, 0)];
-  opening.value = { name, share: 0, engine };
-  const report = (bytes: number) => {
-    if (opening.peek()?.engine === engine) opening.value = { name, share: (bytes % (size + 1)) / size, engine };
+  const showProgress = (own: File[]) => {
+    const [name, size] = [nameOf(own), own.reduce((sum, file) => sum + file.size, 0)];
+    opening.value = { name, share: 0, engine };
+    return (bytes: number) => {
+      if (opening.peek()?.engine === engine) opening.value = { name, share: (bytes % (size + 1)) / size, engine };
+    };
   };
   try {
-    return { engine, summary: await engine.calls.open(files, settings, like, report) };
+    const summary = await engine.calls.open(files, settings, like, showProgress(files));
+    return { engine, summary: beside ? await engine.calls.openBeside(beside, showProgress(beside)) : summary };
   } catch (error) {
     engine.end();
     if (hasCrashed)
       throw new Error(
-        `${name} could not be read: the browser's memory ran out. Split the file, or use the tracelore command.`,
+        `${nameOf(beside ?? files)} could not be read: the browser's memory ran out. Split the file, or use the tracelore command.`,
       );
     if (error instanceof Gone) return undefined;
     throw error;
@@ -94,18 +97,28 @@ export function stopReading() {
   opening.peek()?.engine.end();
 }
 
+/** Applies other settings to the open log's events, where that needs no reading. */
+async function reslice({ files, settings, like }: Origin) {
+  const open = log.peek();
+  if (open?.files !== files || open.like !== like) return undefined;
+  stopReading();
+  const summary = await open.engine.calls.reslice(settings);
+  if (log.peek()?.engine !== open.engine) throw new Gone();
+  return summary && { engine: open.engine, summary };
+}
+
 /** Resolves to whether the log is now the open one. */
 export async function openLog(origin: Origin, { isRecovered = false, keepsMessage = false } = {}) {
   if (!keepsMessage) message.value = undefined;
   try {
-    const reading = await read(origin);
+    const reading = (isRecovered ? undefined : await reslice(origin)) ?? (await read(origin));
     if (!reading) return false;
     const old = log.peek();
     batch(() => {
       log.value = { ...origin, ...reading, id: ++opened, isRecovered };
       if (!keepsMessage) refused.value = undefined;
     });
-    old?.engine.end();
+    if (old?.engine !== reading.engine) old?.engine.end();
     const others = Object.entries(choices.peek())
       .filter(([key]) => key !== identity(origin.files))
       .slice(1 - MOST_REMEMBERED);
@@ -114,6 +127,7 @@ export async function openLog(origin: Origin, { isRecovered = false, keepsMessag
       choices.value = Object.fromEntries(isChosen ? [...others, [identity(origin.files), origin.settings]] : others);
     return true;
   } catch (error) {
+    if (error instanceof Gone) return false;
     batch(() => {
       refused.value = origin.files === log.peek()?.files ? undefined : origin;
       message.value = { text: explain(error), isError: true };

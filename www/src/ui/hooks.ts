@@ -14,7 +14,7 @@ export function useAnswer<T>(question: unknown, ask: () => Promise<T> | undefine
   const [answer, setAnswer] = useState<Answer<T>>({});
   const latest = useRef(ask);
   latest.current = ask;
-  // A new log has a new worker, and ends the one that was asked.
+  // Nothing that was asked of one log holds for the next.
   const key = JSON.stringify([question, log.value?.id]);
   useEffect(() => {
     let isWanted = true;

@@ -1,9 +1,11 @@
+import { working } from "../engine/client";
 import type { Summary } from "../engine/types";
 import { FIRST_EXAMPLE } from "../state/examples";
 import { log, nameOf, opening, stopReading } from "../state/log";
 import { route } from "../state/route";
 import { count, number } from "../ui/words";
 import { first, isAtFirstScreen } from "./FirstScreen";
+import { FilterChips } from "./read/Filters";
 
 function Facts({ summary, example }: { summary: Summary; example: string | undefined }) {
   const flawed = summary.account.filter(({ fate }) => fate === "flawed").reduce((sum, entry) => sum + entry.count, 0);
@@ -22,6 +24,7 @@ function Facts({ summary, example }: { summary: Summary; example: string | undef
       <span>
         {count(summary.events, "event")} of {count(summary.labels, "kind")}
       </span>
+      {log.value && <FilterChips open={log.value} />}
       {told.length > 0 ? (
         <a class="badge" href="#/read">
           {told.join(", ")}
@@ -40,7 +43,8 @@ function Facts({ summary, example }: { summary: Summary; example: string | undef
 export function LogBar({ isShown }: { isShown: boolean }) {
   const open = log.value ?? (isAtFirstScreen() ? { summary: first.summary, example: FIRST_EXAMPLE.about } : undefined);
   const reading = open && !log.value ? undefined : opening.value;
-  if (!reading && !(isShown && open)) return null;
+  const work = working.value;
+  if (!reading && !work && !(isShown && open)) return null;
   const notices = reading || route.value.view === "read" ? [] : (open?.summary.notices ?? []);
   return (
     <section class="log-bar" aria-label="The log">
@@ -57,6 +61,15 @@ export function LogBar({ isShown }: { isShown: boolean }) {
           open && <Facts summary={open.summary} example={open.example} />
         )}
       </div>
+      {work && (
+        <div class="facts">
+          <strong>{work.doing}</strong>
+          <progress aria-label={work.doing} />
+          <button type="button" onClick={() => work.engine.calls.stopTasks().catch(() => {})}>
+            Stop
+          </button>
+        </div>
+      )}
       {notices.slice(0, 2).map((notice) => (
         <p key={notice} class="notice" title={notice}>
           {notice}

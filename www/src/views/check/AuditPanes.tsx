@@ -17,9 +17,14 @@ export function AuditPanes({ open: { engine, files }, tabs }: { open: OpenLog; t
   const [{ calls }, rules, nth] = [engine, loadedRules.value, numberParam("finding") ?? 0];
   const { value, error } = useAnswer(rules, () => rules && calls.check(rules.text));
   const outcome = error ? undefined : value;
-  const version = [rules?.name, outcome?.findings, outcome?.audit.rules.length];
-  const [finding] = useAnswer([version, nth], () => outcome && calls.findings(nth, 1)).value ?? [];
-  const broken = finding?.rule === undefined ? undefined : outcome?.audit.rules[finding.rule]?.saved.rule;
+  const version = outcome?.check;
+  const found = useAnswer(
+    [version, nth],
+    () => outcome && calls.findings(nth, 1).then(([finding]) => ({ finding, version })),
+  ).value;
+  const finding = found?.version === version ? found?.finding : undefined;
+  const broken =
+    outcome && finding?.rule !== undefined ? { checkedRule: finding.rule, check: outcome.check } : undefined;
   const keep = async () => {
     loadedRules.value = { name: `the rules of ${nameOf(files)}`, text: await calls.overviewFile() };
     message.value = {
@@ -27,7 +32,7 @@ export function AuditPanes({ open: { engine, files }, tabs }: { open: OpenLog; t
       isError: false,
     };
   };
-  const passed = outcome && `Passed: no trace breaks these ${count(outcome.audit.rules.length, "rule")}.`;
+  const notes = outcome ? outcome.findings - outcome.failing : 0;
   return (
     <>
       <section class="list" aria-label="Findings">
@@ -49,13 +54,14 @@ export function AuditPanes({ open: { engine, files }, tabs }: { open: OpenLog; t
           <Problem text={error} />
           {outcome && (
             <>
-              <p class={outcome.failing > 0 ? "warning" : "good"} role="status">
-                {outcome.failing > 0
-                  ? `Failed: ${count(outcome.failing, "fault")} in ${count(outcome.audit.failedTraces, "trace")}.`
-                  : "Passed."}{" "}
-                Checked {count(outcome.audit.traces, "trace")} against {rules?.name}
-                {outcome.findings > outcome.failing ? `; ${count(outcome.findings - outcome.failing, "note")}.` : "."}
+              <p class={outcome.verdict === "passed" ? "good" : "warning"} role="status">
+                {outcome.conclusion} {notes > 0 && `${count(notes, "note")}. `}Rules: {rules?.name}.
               </p>
+              {outcome.warnings.map((warning) => (
+                <p key={warning} class="warning">
+                  {warning}
+                </p>
+              ))}
               {outcome.findings > 0 && <TableLinks name="findings" make={calls.findingsTable} />}
             </>
           )}
@@ -80,9 +86,7 @@ export function AuditPanes({ open: { engine, files }, tabs }: { open: OpenLog; t
           </VirtualList>
         )}
       </section>
-      {finding && broken && (
-        <Inspector calls={calls} question={{ rule: broken, isPath: false }} trace={finding.trace} />
-      )}
+      {finding && broken && <Inspector calls={calls} question={broken} trace={finding.trace} />}
       {finding && outcome && !broken && (
         <TraceStage calls={calls} trace={finding.trace} event={finding.event} title={finding.what} />
       )}
@@ -90,7 +94,7 @@ export function AuditPanes({ open: { engine, files }, tabs }: { open: OpenLog; t
         <div class="stage">
           <h1 class="empty">
             {outcome?.findings === 0
-              ? passed
+              ? outcome.conclusion
               : "Check this log against rules saved from another, or against a text file with one typed rule on each line."}
           </h1>
         </div>

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { typedRule } from "../../state/intake";
+import { typedFrom, typedRule } from "../../state/intake";
 import type { OpenLog } from "../../state/log";
 import { address, go, route } from "../../state/route";
 import { LinkButton, Segments } from "../../ui/controls";
@@ -17,6 +17,7 @@ const TABS = [
 
 function TypedRule({ open: { engine }, tabs }: { open: OpenLog; tabs: ComponentChildren }) {
   const rule = typedRule.value;
+  const scenario = typedFrom.value?.rule === rule ? typedFrom.value.scenario : undefined;
   const [first, second] = useAnswer(null, () => engine.calls.complete("")).value ?? [];
   const sample = first && second && `{${first.text}}, ${second.text}`;
   const type = (text: string) => {
@@ -33,6 +34,11 @@ function TypedRule({ open: { engine }, tabs }: { open: OpenLog; tabs: ComponentC
           onChange={type}
           placeholder="lock, {fopen}, fclose, unlock"
         />
+        {scenario && (
+          <p class="warning">
+            The chart has frames, which this text cannot say. Once you edit it, the steps must come in a row.
+          </p>
+        )}
         <p class="quiet">
           Write events in order, with commas between. Braces mark the trigger: whenever it happens, the rest must happen
           around it. Other events may come between, but none of the rule's own.
@@ -48,7 +54,7 @@ function TypedRule({ open: { engine }, tabs }: { open: OpenLog; tabs: ComponentC
       {rule.trim() ? (
         <Inspector
           calls={engine.calls}
-          question={{ rule: rule.replace(/[,\s]+$/, ""), isPath: false }}
+          question={scenario ? { scenario } : { rule: rule.replace(/[,\s]+$/, ""), claim: "typed" }}
           canEdit={false}
         />
       ) : (

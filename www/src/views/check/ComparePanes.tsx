@@ -3,7 +3,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Engine } from "../../engine/client";
-import type { AuditedRule } from "../../engine/types";
+import type { AuditedRule, RuleQuestion, Side } from "../../engine/types";
 import { nameOf, type OpenLog, read } from "../../state/log";
 import { address, numberParam } from "../../state/route";
 import { chooseFiles } from "../../ui/controls";
@@ -14,28 +14,35 @@ interface Difference {
   rule: AuditedRule;
   holdsIn: string;
   brokenIn: string;
-  /** The worker of the log that breaks it. */
-  engine: Engine;
+  question: RuleQuestion;
 }
 
+let comparisons = 0;
+
 export function ComparePanes({ open, tabs }: { open: OpenLog; tabs: ComponentChildren }) {
-  const [compared, setCompared] = useState<{ engine: Engine; differences: Difference[] } | undefined>(undefined);
+  const [compared, setCompared] = useState<
+    { engine: Engine; differences: Difference[]; warnings: string[]; serial: number } | undefined
+  >(undefined);
   useEffect(() => () => compared?.engine.end(), [compared]);
 
   const compare = async (files: File[]) => {
-    const like = await open.engine.calls.overviewFile();
-    const other = await read({ files, settings: {}, like });
-    if (!other) return;
-    const side = async (rules: string, engine: Engine, holdsIn: File[], brokenIn: File[]) =>
-      (await engine.calls.check(rules)).changed.map((rule) => ({
+    // Both logs go into a worker of their own, so that stopping it leaves the open log alone.
+    const engine = (await read(open, files))?.engine;
+    if (!engine) return;
+    const sides = await engine.calls.compare().catch((error) => {
+      engine.end();
+      throw error;
+    });
+    const names = [nameOf(open.files), nameOf(files)] as const;
+    const brokenIn = (side: Side) =>
+      sides[side].changed.map((rule, nth) => ({
         rule,
-        engine,
-        holdsIn: nameOf(holdsIn),
-        brokenIn: nameOf(brokenIn),
+        holdsIn: names[side === 0 ? 1 : 0],
+        brokenIn: names[side],
+        question: { side, checkedRule: sides[side].changedPlaces[nth] ?? 0, check: sides[side].check },
       }));
-    const ours = await side(like, other.engine, open.files, files);
-    const theirs = await side(await other.engine.calls.overviewFile(), open.engine, files, open.files);
-    setCompared({ engine: other.engine, differences: [...ours, ...theirs] });
+    const warnings = sides.flatMap((side) => side.warnings);
+    setCompared({ engine, differences: [...brokenIn(1), ...brokenIn(0)], warnings, serial: ++comparisons });
   };
   const nth = numberParam("difference") ?? 0;
   const shown = compared?.differences[nth];
@@ -47,6 +54,11 @@ export function ComparePanes({ open, tabs }: { open: OpenLog; tabs: ComponentChi
           <button type="button" onClick={() => chooseFiles(compare, { multiple: true })}>
             Choose the other log
           </button>
+          {compared?.warnings.map((warning) => (
+            <p key={warning} class="warning">
+              {warning}
+            </p>
+          ))}
         </div>
         <ul>
           {compared?.differences.map(({ rule: { saved, support, premiseSupport }, holdsIn, brokenIn }, index) => (
@@ -67,11 +79,11 @@ export function ComparePanes({ open, tabs }: { open: OpenLog; tabs: ComponentChi
           ))}
         </ul>
       </section>
-      {shown ? (
+      {compared && shown ? (
         <Inspector
-          key={nth}
-          calls={shown.engine.calls}
-          question={{ rule: shown.rule.saved.rule, isPath: false }}
+          key={`${compared.serial} ${nth}`}
+          calls={compared.engine.calls}
+          question={shown.question}
           above={<p class="quiet">In {shown.brokenIn}:</p>}
         />
       ) : (

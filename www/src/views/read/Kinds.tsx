@@ -26,7 +26,9 @@ export function Kinds({
   const page = useAnswer([filter, limit], () => engine.calls.kinds(filter, 0, limit)).value;
   const { hide = [], ignore = [], rename, split } = settings;
   const hasBoilerplate = page?.rows.some(({ name, hidden }) => !hidden && new RegExp(BOILERPLATE).test(name));
-  const splitters: [string, string][] = summary.fields.slice(0, 60).map((field) => [field, field]);
+  const splitters: [string, string][] = [...summary.fields, ...summary.values]
+    .slice(0, 60)
+    .map((field) => [field, field]);
   if (summary.settings.templates) splitters.unshift(["*", "its wordings"]);
 
   const row = ({ name, events, hidden }: KindRow) => (

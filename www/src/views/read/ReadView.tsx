@@ -7,6 +7,7 @@ import { Check, chooseFiles, Problem, Select, TextField } from "../../ui/control
 import { download } from "../../ui/download";
 import { useAnswer } from "../../ui/hooks";
 import { count, number } from "../../ui/words";
+import { Filters } from "./Filters";
 import { Kinds } from "./Kinds";
 
 const PARTS = { event: "Event", caller: "Caller", callee: "Callee or component", time: "Time" } as const;
@@ -23,7 +24,7 @@ function Choices({ settings, summary, onChange }: ChoicesProps) {
   const formats = useAnswer(null, () => tools().formatNames()).value ?? [];
   const guessed = summary?.settings;
   const text = (
-    name: keyof typeof PARTS | "traceBy" | "pattern" | "separator",
+    name: keyof typeof PARTS | "traceBy" | "traceStart" | "pattern" | "separator",
     label: string,
     placeholder = guessed?.[name],
   ) => (
@@ -63,7 +64,8 @@ function Choices({ settings, summary, onChange }: ChoicesProps) {
         ]}
         onChange={(format) => onChange({ format: format || undefined })}
       />
-      {text("traceBy", "Trace key: a field, an expression, or file")}
+      {text("traceBy", "Trace key: a field, a+b, an expression, or file")}
+      {text("traceStart", "A new trace begins at lines that match", "a regular expression")}
       {hasFields && (Object.keys(PARTS) as (keyof typeof PARTS)[]).map(part)}
       {hasFields && (
         <Select<DateOrder | "">
@@ -85,6 +87,12 @@ function Choices({ settings, summary, onChange }: ChoicesProps) {
           Mask values, so that like messages are one kind
         </Check>
       )}
+      <Check
+        checked={guessed?.keepPrivate ?? settings.keepPrivate ?? false}
+        onChange={(keepPrivate) => onChange({ keepPrivate })}
+      >
+        Keep addresses and credentials in names
+      </Check>
       {summary?.visits && (
         <Check checked={settings.keepAssets ?? false} onChange={(keepAssets) => onChange({ keepAssets })}>
           Keep images, scripts and styles
@@ -211,6 +219,7 @@ export function ReadView() {
       {open && (
         <>
           <Keys summary={open.summary} onChange={onChange} />
+          <Filters open={open} onChange={onChange} />
           <Preview open={open} />
           <section>
             <h2>Every line</h2>

@@ -1,11 +1,10 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Chart, ChartFormat, Theme } from "../../engine/types";
-import { typedRule } from "../../state/intake";
+import { editRule } from "../../state/intake";
 import { tools } from "../../state/log";
 import { message, showError } from "../../state/message";
 import { theme } from "../../state/preferences";
-import { go } from "../../state/route";
 import { onShow } from "../../state/sharing";
 import { Menu, MenuItem, Problem, Select, Term } from "../../ui/controls";
 import { download, toPng } from "../../ui/download";
@@ -75,11 +74,6 @@ export function Sentence({ text }: { text: string }) {
   );
 }
 
-export function editRule(rule: string) {
-  typedRule.value = rule;
-  go("#/check");
-}
-
 interface Props {
   chart: Chart;
   /** The step to bring into view. */
@@ -124,7 +118,7 @@ export function ChartPane({ chart, step, onCounts, others, canEdit = true, child
       {children}
       <Picture svg={drawn.svg} label="Chart" step={step}>
         {canEdit && !chart.pathOf && (
-          <button type="button" onClick={() => editRule(chart.rule ?? "")}>
+          <button type="button" onClick={() => editRule(chart)}>
             Edit rule
           </button>
         )}

@@ -1,9 +1,10 @@
 import { useState } from "preact/hooks";
 import type { Calls } from "../../engine/client";
-import type { ExcerptRow } from "../../engine/types";
+import type { ExcerptRow, Side } from "../../engine/types";
 import { Problem } from "../../ui/controls";
 import { useAnswer } from "../../ui/hooks";
 import { count } from "../../ui/words";
+import { EventFacts } from "./EventFacts";
 
 const MOST_UNFOLDED = 50;
 
@@ -11,24 +12,26 @@ const reveal = (line: HTMLElement | null) => line?.parentElement?.scrollTo(0, li
 
 interface Props {
   calls: Calls;
+  side?: Side;
   trace: number;
   rows: ExcerptRow[];
   /** The event whose raw lines are shown first. */
   event: number;
 }
 
-/** Part of a trace above its raw lines. Folds open on a click, and any event shows its own lines. */
-export function Excerpt({ calls, trace, rows: given, event }: Props) {
+/** Part of a trace above its raw lines. Folds open on a click, and any event shows its own fields and lines. */
+export function Excerpt({ calls, side = 0, trace, rows: given, event }: Props) {
   const [rows, setRows] = useState(given);
   const [chosen, setChosen] = useState(event);
-  const raw = useAnswer([trace, chosen], () => calls.rawLines(trace, chosen));
+  const raw = useAnswer([trace, chosen], () => calls.rawLines(side, trace, chosen));
+  const detail = useAnswer([trace, chosen], () => calls.event(side, trace, chosen)).value;
   const line = rows.find((row) => row.event === chosen && row.role !== "folded")?.line;
 
   const unfold = async (fold: ExcerptRow) => {
     const shown = Math.min(fold.count, MOST_UNFOLDED);
     // The fold before the match opens from its end, which is the part nearest to the match.
     const fromEnd = fold === rows[0];
-    const opened = await calls.traceRows(trace, fromEnd ? fold.event + fold.count - shown : fold.event, shown);
+    const opened = await calls.traceRows(side, trace, fromEnd ? fold.event + fold.count - shown : fold.event, shown);
     const rest =
       fold.count > shown
         ? [{ ...fold, event: fromEnd ? fold.event : fold.event + shown, count: fold.count - shown }]
@@ -68,12 +71,18 @@ export function Excerpt({ calls, trace, rows: given, event }: Props) {
                 <span>
                   <span class="code label">{row.label}</span> <span class="quiet">{row.ends}</span>
                   {row.role === "offending" && <b> breaks the rule</b>}
+                  {(row.time || row.duration || row.outcome) && (
+                    <span class="facts-of-row">
+                      {[row.time, row.duration, row.outcome].filter(Boolean).join(" · ")}
+                    </span>
+                  )}
                 </span>
               </button>
             )}
           </li>
         ))}
       </ol>
+      {detail && <EventFacts detail={detail} />}
       <div class="spread">
         <h3>In the file</h3>
         <span class="quiet">{raw.value?.[0]?.file}</span>

@@ -64,7 +64,7 @@ function Evidence(props: EvidenceProps) {
       <div class="spread">
         <h2>
           {set === "holds"
-            ? `${inspected.chart.premiseSupport === undefined || question.isPath ? "Found" : "Holds"} in ${count(held, unit)}`
+            ? `${inspected.chart.premiseSupport === undefined || inspected.chart.pathOf ? "Found" : "Holds"} in ${count(held, unit)}`
             : `Broken in ${count(broken, unit)}`}
           <Term>{set === "holds" ? "instances" : "violations"}</Term>
         </h2>
@@ -104,8 +104,17 @@ function Evidence(props: EvidenceProps) {
           {shown.atEdge && (
             <p class="quiet">This may be no fault: the file could just start or end in the middle of this trace.</p>
           )}
-          {question.isPath && <p class="quiet">A path may skip any events, so its steps need not be neighbours.</p>}
-          <Excerpt key={answer.key} calls={calls} trace={shown.trace} rows={shown.rows} event={shown.event} />
+          {inspected.chart.pathOf && (
+            <p class="quiet">A path may skip any events, so its steps need not be neighbours.</p>
+          )}
+          <Excerpt
+            key={answer.key}
+            calls={calls}
+            side={question.side}
+            trace={shown.trace}
+            rows={shown.rows}
+            event={shown.event}
+          />
           <div class="spread">
             <LinkButton onClick={play}>Open in the playground</LinkButton>
             <TableLinks
@@ -163,16 +172,11 @@ export function Inspector({ calls, question: asked, trace, others, canEdit, abov
             canEdit={canEdit}
             onCounts={() => setMoved({ set: "holds", nth: 0 })}
           >
-            {value.inspected.unknownEvents.length > 0 && (
-              <p class="problem">
-                This log has no event called{" "}
-                {value.inspected.unknownEvents
-                  .slice(0, 5)
-                  .map((name) => `“${name}”`)
-                  .join(" or ")}
-                .
+            {value.inspected.warnings.map((warning) => (
+              <p key={warning} class="problem">
+                {warning}
               </p>
-            )}
+            ))}
             {children}
           </ChartPane>
         )}

@@ -2,13 +2,13 @@
 
 import { useCallback, useLayoutEffect, useState } from "preact/hooks";
 import type { Detail, Slot } from "../../engine/types";
+import { editRule } from "../../state/intake";
 import type { OpenLog } from "../../state/log";
 import { address, go, numberParam, route } from "../../state/route";
 import { type Progress, searches } from "../../state/searches";
 import { LinkButton, Menu, MenuItem, Term } from "../../ui/controls";
 import { useAnswer } from "../../ui/hooks";
 import { count, number } from "../../ui/words";
-import { editRule } from "./ChartPane";
 import { FlowStage, pickedPath } from "./FlowStage";
 import { Inspector } from "./Inspector";
 import { ResultList } from "./ResultList";
@@ -61,7 +61,7 @@ function Premises({
       {similar.length > 0 && (
         <Menu label={`${number(similar.length)} similar`}>
           {similar.map(({ rule, support = 0, premiseSupport = 0 }) => (
-            <MenuItem key={rule} onClick={() => editRule(rule)}>
+            <MenuItem key={rule} onClick={() => editRule({ rule })}>
               <span class="code clamp">{rule}</span>
               <small>
                 {number(support)} of {number(premiseSupport)}
@@ -92,6 +92,7 @@ function Nothing({ progress: { query, status }, isFiltered }: { progress: Progre
 function Results({ slot, open, progress }: { slot: Slot; open: OpenLog; progress: Progress }) {
   const [state, { calls }, { params }] = [searches[slot], open.engine, route.value];
   const [{ status, run, query }, listing, isPath] = [progress, state.listing.value, slot === "paths"];
+  const claim = isPath ? "path" : "mined";
   const list = useAnswer(
     [run, status, listing],
     () =>
@@ -125,19 +126,15 @@ function Results({ slot, open, progress }: { slot: Slot; open: OpenLog; progress
     const details = await Promise.all(
       (await calls.rows(slot, listing, 0, MOST_SHARED)).map((row) => calls.detail(slot, row.id, 0)),
     );
-    return Promise.all(
-      details.flatMap((other) =>
-        other ? [calls.inspect({ rule: other.rule, isPath }).then(({ chart }) => chart)] : [],
-      ),
-    );
-  }, [calls, slot, listing, isPath]);
+    return Promise.all(details.flatMap((other) => (other ? [calls.chartOf({ rule: other.rule, claim })] : [])));
+  }, [calls, slot, listing, claim]);
 
   const stage = () => {
     if (rule) {
       return (
         <Inspector
           calls={calls}
-          question={{ rule, isPath }}
+          question={{ rule, claim }}
           trace={suspect?.trace}
           others={others}
           above={isPath && <a href="#/paths">← The picture of all paths</a>}

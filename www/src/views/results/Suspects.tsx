@@ -50,7 +50,7 @@ export function TraceStage({
   const { value } = useAnswer([trace, event], async () => ({
     trace,
     event,
-    rows: await calls.traceRows(trace, Math.max(0, event - AROUND), 8 * AROUND),
+    rows: await calls.traceRows(0, trace, Math.max(0, event - AROUND), 8 * AROUND),
   }));
   return (
     <div class="stage">

@@ -10,8 +10,9 @@ import { useAnswer } from "../../ui/hooks";
 import { number } from "../../ui/words";
 
 function Disclosure({ shared: { charts, playground, exercise } }: { shared: Shared }) {
-  const facts = ({ support, premiseSupport, marks = [], title, note }: Chart) =>
+  const facts = ({ scenario, support, premiseSupport, marks = [], title, note }: Chart) =>
     [
+      scenario && "its frames, as drawn",
       support !== undefined && `counts: ${[support, premiseSupport ?? []].flat().map(number).join(" of ")}`,
       ...marks.map(({ step, text }) => `step ${step + 1}: ${text}`),
       title && `title: ${title}`,

@@ -2,10 +2,10 @@
 
 import { useState } from "preact/hooks";
 import type { Chart, Playground } from "../../engine/types";
-import { sharedFile, takeFiles, typedRule } from "../../state/intake";
+import { editRule, sharedFile, takeFiles } from "../../state/intake";
 import { tools } from "../../state/log";
 import { theme } from "../../state/preferences";
-import { absolute, go } from "../../state/route";
+import { absolute } from "../../state/route";
 import { chooseFiles, Problem, Segments } from "../../ui/controls";
 import { useAnswer } from "../../ui/hooks";
 import { Picture } from "../../ui/Picture";
@@ -29,8 +29,7 @@ function Charts({ charts }: { charts: Chart[] }) {
   const chart = charts[Number(nth)];
   if (!chart) return null;
   const check = (files: File[]) => {
-    typedRule.value = chart.rule ?? "";
-    go("#/check");
+    editRule(chart);
     return takeFiles(files);
   };
   return (

@@ -1,0 +1,130 @@
+//! Rules kept for checking other logs, and which of them may fail a check.
+
+use crate::macros::{apply, shared_type};
+use crate::read::{KnownTemplates, ReadSettings, digest};
+use crate::scenario::{Parallel, Rule};
+use crate::thresholds::{NEAR_CERTAIN, ONE_EXCEPTION, RARE_KIND, TESTED_IN_SMALL_LOG, TESTED_INSTANCES};
+
+/// How far a rule of the overview can be trusted.
+#[apply(shared_type)]
+#[derive(Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// It clearly beats chance, over ten instances or more.
+    Strong,
+    /// It beats chance, but has few instances.
+    Few,
+    /// Shuffled traces could give it too.
+    Chance,
+}
+
+/// A rule with the counts that it had where it was found. A typed rule has none.
+#[apply(shared_type)]
+#[derive(Default)]
+#[non_exhaustive]
+pub struct SavedRule {
+    /// The rule.
+    pub rule: Rule,
+    /// Its steps that overlapped in time, and so may come in any order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "number[][]"))]
+    pub parallel: Vec<Parallel>,
+    /// Instances of the whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub support: Option<u32>,
+    /// Instances of the premise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub premise_support: Option<u32>,
+    /// For a rule of the overview, how far it can be trusted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub standing: Option<Standing>,
+    /// Whether breaking it is only a note, and does not fail the check.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub note_only: bool,
+    /// For a typed rule: whether a log may lack the events of its premise.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub may_never_trigger: bool,
+}
+
+impl From<Rule> for SavedRule {
+    fn from(rule: Rule) -> Self {
+        SavedRule { rule, ..SavedRule::default() }
+    }
+}
+
+impl SavedRule {
+    /// A rule found in a log of so many traces. It may fail a check only if it was well tested and all but never broken.
+    pub(crate) fn learnt(
+        rule: Rule,
+        support: u32,
+        premise_support: Option<u32>,
+        standing: Option<Standing>,
+        traces: usize,
+    ) -> Self {
+        let whole = premise_support.unwrap_or(support);
+        let held_always =
+            NEAR_CERTAIN.reached(support, whole) || (whole == support + 1 && ONE_EXCEPTION.reached(support, whole));
+        let (few, share) = TESTED_IN_SMALL_LOG;
+        let is_tested = support >= TESTED_INSTANCES || (support >= few && share.reached(support, traces as u32));
+        let note_only = !held_always || standing.is_some_and(|standing| standing == Standing::Chance || !is_tested);
+        SavedRule { support: Some(support), premise_support, standing, note_only, ..rule.into() }
+    }
+
+    pub(crate) fn is_typed(&self) -> bool {
+        self.support.is_none()
+    }
+}
+
+/// How a rules file knows a kind.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum KindName {
+    /// A kind that its rules name anyway.
+    Text(String),
+    /// Any other, which is only there to be recognised.
+    Digest(u64),
+}
+
+/// A kind of event in the log that the rules came from.
+#[derive(Debug, Clone)]
+pub struct KnownKind {
+    /// Its name, or a digest of that.
+    pub name: KindName,
+    /// How many events had it.
+    pub events: u32,
+    /// How many traces had it.
+    pub traces: u32,
+}
+
+impl KnownKind {
+    pub(crate) fn digest(&self) -> u64 {
+        match &self.name {
+            KindName::Text(name) => digest(name),
+            KindName::Digest(digest) => *digest,
+        }
+    }
+}
+
+pub(crate) fn is_rare(traces_with_it: u32, traces: usize) -> bool {
+    !RARE_KIND.reached(traces_with_it, traces as u32)
+}
+
+/// Rules, and what else is needed to hold another log against them.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct RuleFile {
+    /// How the log was read.
+    pub reading: ReadSettings,
+    /// The templates of its messages.
+    pub templates: KnownTemplates,
+    /// How many traces it had.
+    pub traces: usize,
+    /// How many of its lines in a hundred were skipped.
+    pub skipped_percent: u64,
+    /// How many records in a hundred were skipped in the file that lost most.
+    pub most_skipped_percent: u64,
+    /// The rules shown.
+    pub rules: Vec<SavedRule>,
+    /// Further rules that (almost) always held.
+    pub guards: Vec<SavedRule>,
+    /// Its kinds. If there are none, no event is unfamiliar.
+    pub kinds: Vec<KnownKind>,
+}

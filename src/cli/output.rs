@@ -1,0 +1,114 @@
+//! The command's output.
+
+use crate::files::about;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use tracelore::Result;
+use tracelore::words::{inert_json, visible};
+
+pub fn notice(text: &str) {
+    _ = writeln!(io::stderr(), "{}", visible(text));
+}
+
+/// Escapes what would steer a terminal. `serde_json` writes whole characters at a time.
+struct InertJson<'a>(&'a mut Out);
+
+impl Write for InertJson<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write_all(inert_json(&String::from_utf8_lossy(bytes)).as_bytes()).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// The file that `--out` is being written to under another name, for Ctrl-C to remove.
+static UNFINISHED: Mutex<Option<tempfile::TempPath>> = Mutex::new(None);
+
+pub fn remove_unfinished() {
+    _ = UNFINISHED.try_lock().map(|mut unfinished| unfinished.take());
+}
+
+pub struct Out {
+    writer: io::BufWriter<Box<dyn Write>>,
+    destination: Option<PathBuf>,
+}
+
+impl Out {
+    pub fn new(destination: Option<PathBuf>) -> Result<Self> {
+        let buffered = |writer: Box<dyn Write>| io::BufWriter::with_capacity(1 << 16, writer);
+        let Some(path) = destination else {
+            return Ok(Out { writer: buffered(Box::new(io::stdout().lock())), destination });
+        };
+        // A device or a pipe cannot be replaced.
+        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            return Ok(Out {
+                writer: buffered(Box::new(std::fs::File::create(&path).map_err(|error| about(&path, error))?)),
+                destination: None,
+            });
+        }
+        let interrupt = || {
+            remove_unfinished();
+            std::process::exit(130);
+        };
+        ctrlc::set_handler(interrupt).map_err(io::Error::other)?;
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(
+            path.metadata().map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |old| old.permissions()),
+        );
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let (file, temporary) = builder.tempfile_in(folder).map_err(|error| about(&path, error.kind()))?.into_parts();
+        _ = UNFINISHED.lock().map(|mut unfinished| unfinished.replace(temporary));
+        Ok(Out { writer: buffered(Box::new(file)), destination: Some(path) })
+    }
+
+    pub fn bytes(&mut self, bytes: impl AsRef<[u8]>) -> Result<()> {
+        Ok(self.write_all(bytes.as_ref())?)
+    }
+
+    /// A line for a terminal, on which nothing from the log can steer it.
+    pub fn line(&mut self, text: impl AsRef<str>) -> Result<()> {
+        self.bytes(format!("{}\n", visible(text.as_ref())))
+    }
+
+    pub fn row(&mut self, cells: &[&str]) -> Result<()> {
+        self.bytes(cells.iter().map(|cell| visible(cell)).collect::<Vec<_>>().join("\t") + "\n")
+    }
+
+    pub fn json(&mut self, value: &impl serde::Serialize) -> Result<()> {
+        serde_json::to_writer_pretty(InertJson(self), value).map_err(io::Error::from)?;
+        self.bytes("\n")
+    }
+
+    /// Puts the file in place if the command succeeded, and removes it if not.
+    pub fn close(mut self, outcome: Result<()>) -> Result<()> {
+        let unfinished = UNFINISHED.lock().ok().and_then(|mut unfinished| unfinished.take());
+        outcome?;
+        self.flush()?;
+        drop(self.writer);
+        unfinished
+            .zip(self.destination)
+            .map_or(Ok(()), |(unfinished, path)| unfinished.persist(&path).map_err(|error| about(&path, error)))
+    }
+}
+
+/// A reader that has seen enough, as `head` does, is no error. The check's verdict still stands.
+fn unless_closed<T>(outcome: io::Result<T>) -> io::Result<T> {
+    if outcome.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        std::process::exit(crate::STATUS.load(std::sync::atomic::Ordering::Relaxed).into());
+    }
+    outcome
+}
+
+impl Write for Out {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(self.writer.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(self.writer.flush())
+    }
+}

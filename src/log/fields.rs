@@ -1,0 +1,251 @@
+//! The fields of all events: a column of coded values for each.
+
+use super::{Column, NONE, Names, Row};
+use crate::limits;
+use crate::thresholds::{LONGEST_KEPT_VALUE, UNIQUE_VALUES_KEPT};
+use std::borrow::Cow;
+
+/// The number of a field within one log.
+pub(crate) type Field = u32;
+
+/// A field's value. Within one log, two values are equal exactly if their texts are.
+///
+/// A plain decimal number is held in the code itself, which is then odd. Any other text is in a dictionary.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Value(pub u64);
+
+impl Value {
+    pub const NONE: Value = Value(0);
+
+    /// Four bits hold the number of decimals. Leading zeros would be lost, so such numbers are text.
+    #[inline]
+    fn of_number(text: &[u8]) -> Option<Value> {
+        if text.len() > 16 || !text.first()?.is_ascii_digit() || matches!(text, [b'0', b'0'..=b'9', ..] | [.., b'.']) {
+            return None;
+        }
+        let (mut digits, mut decimals) = (0, 0);
+        for (at, &byte) in text.iter().enumerate() {
+            match byte {
+                b'0'..=b'9' => digits = digits * 10 + u64::from(byte - b'0'),
+                b'.' if decimals == 0 => decimals = (text.len() - at - 1) as u64,
+                _ => return None,
+            }
+        }
+        Some(Value(digits << 5 | decimals << 1 | 1))
+    }
+
+    /// Its number in the dictionary, if it is no plain number.
+    #[inline]
+    pub fn entry(self) -> Option<u32> {
+        (self.0 & 1 == 0).then(|| (self.0 >> 1).checked_sub(1))?.map(|entry| entry as u32)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// The file names it.
+    #[default]
+    Record,
+    /// A value within a message, named by the word before it or by its form.
+    Message,
+    /// A value within a message that has no name.
+    Unnamed,
+    /// What an expression for the trace key matched.
+    Expression,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+enum Keeping {
+    #[default]
+    Unused,
+    /// For as long as that is worth its memory.
+    Tentatively,
+    Wholly,
+    /// A value was too long, but others are still taken.
+    Partly,
+    NoMore,
+}
+
+#[derive(Default)]
+struct Held {
+    column: Column,
+    origin: Origin,
+    keeping: Keeping,
+    /// How many texts it has had, how many of them were new to the dictionary, and the last.
+    texts: u32,
+    new_texts: u32,
+    last: Option<u32>,
+}
+
+/// Only fields that can matter are held whole. One with a new value in nearly every record is given up, unless it is
+/// pinned; whoever needs it then reads the file again.
+#[derive(Default)]
+pub(crate) struct Fields {
+    pub names: Names,
+    held: Vec<Held>,
+    in_use: usize,
+    dictionary: Names,
+    /// For events that have a second value of a field, by row.
+    further: Vec<(Field, Row, Value)>,
+}
+
+impl Fields {
+    /// [`NONE`] past the limit on names.
+    #[inline]
+    pub fn add(&mut self, name: &[u8], origin: Origin) -> Field {
+        self.names.find(name).unwrap_or_else(|| {
+            if self.names.len() >= limits::FIELDS {
+                return NONE;
+            }
+            self.held.push(Held { origin, ..Held::default() });
+            self.names.intern(name)
+        })
+    }
+
+    pub fn name(&self, field: Field) -> &str {
+        self.names.text(field)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Field> + use<> {
+        0..self.names.len() as Field
+    }
+
+    pub fn origin(&self, field: Field) -> Origin {
+        self.held[field as usize].origin
+    }
+
+    pub fn pin(&mut self, field: Field) {
+        self.held[field as usize].keeping = Keeping::Wholly;
+    }
+
+    pub fn give_up(&mut self, field: Field) {
+        self.held[field as usize].keeping = Keeping::NoMore;
+    }
+
+    #[inline]
+    pub fn takes(&self, field: Field) -> bool {
+        self.held.get(field as usize).is_some_and(|held| held.keeping != Keeping::NoMore)
+    }
+
+    /// Whether every value that the file has for it is here.
+    pub fn is_whole(&self, field: Field) -> bool {
+        !matches!(self.held[field as usize].keeping, Keeping::Partly | Keeping::NoMore)
+    }
+
+    pub fn has_values(&self, field: Field) -> bool {
+        self.held[field as usize].column.len() > 0
+    }
+
+    /// The code of a text, for no field in particular.
+    pub fn intern(&mut self, text: &[u8]) -> Value {
+        Value::of_number(text).unwrap_or_else(|| Value((u64::from(self.dictionary.intern(text)) + 1) << 1))
+    }
+
+    /// The code of one of `field`'s values, or none if the field does not keep it.
+    #[inline]
+    pub fn code(&mut self, field: Field, text: &[u8]) -> Value {
+        let Some(held) = self.held.get_mut(field as usize).filter(|held| held.keeping != Keeping::NoMore) else {
+            return Value::NONE;
+        };
+        if let Some(number) = Value::of_number(text) {
+            return number;
+        }
+        if text.len() > LONGEST_KEPT_VALUE && held.keeping != Keeping::Wholly {
+            held.keeping = Keeping::Partly;
+            return Value::NONE;
+        }
+        let known = self.dictionary.len();
+        let entry = held.last.filter(|&last| self.dictionary.bytes(last) == text);
+        let entry = *held.last.insert(entry.unwrap_or_else(|| self.dictionary.intern(text)));
+        held.texts = held.texts.saturating_add(1);
+        held.new_texts += u32::from(entry as usize == known);
+        if held.new_texts > UNIQUE_VALUES_KEPT
+            && held.new_texts > held.texts / 10 * 9
+            && held.keeping != Keeping::Wholly
+        {
+            held.keeping = Keeping::NoMore;
+        }
+        Value((u64::from(entry) + 1) << 1)
+    }
+
+    /// Rows come in ascending order. Returns false if the row has a value of this field already.
+    #[inline]
+    pub fn set(&mut self, field: Field, row: Row, value: Value) -> bool {
+        let Some(held) = self.held.get_mut(field as usize).filter(|_| value != Value::NONE) else { return true };
+        if held.keeping == Keeping::Unused {
+            self.in_use += 1;
+            if self.in_use > limits::KEPT_FIELDS {
+                held.keeping = Keeping::NoMore;
+                return true;
+            }
+            held.keeping = Keeping::Tentatively;
+        }
+        held.column.set(row.index(), value.0)
+    }
+
+    /// A further value, as for a call that opens two descriptors. The event is then in two traces of that key.
+    pub fn set_further(&mut self, field: Field, row: Row, value: Value) {
+        self.further.push((field, row, value));
+    }
+
+    /// Gives the values of `more` to the rows that have none.
+    pub fn fill(&mut self, field: Field, more: &Column) {
+        let own = &mut self.held[field as usize].column;
+        let either = |row| Some(own.get(row)).filter(|&code| code != 0).unwrap_or_else(|| more.get(row));
+        *own = (0..own.len().max(more.len())).map(either).collect();
+    }
+
+    #[inline]
+    pub fn get(&self, field: Field, row: Row) -> Value {
+        Value(self.held[field as usize].column.get(row.index()))
+    }
+
+    pub fn further(&self, field: Field) -> impl Iterator<Item = (Row, Value)> {
+        self.further.iter().filter(move |further| further.0 == field).map(|&(_, row, value)| (row, value))
+    }
+
+    pub fn further_at(&self, field: Field, row: Row) -> impl Iterator<Item = Value> {
+        let rest = &self.further[self.further.partition_point(|further| further.1 < row)..];
+        rest.iter()
+            .take_while(move |further| further.1 == row)
+            .filter(move |further| further.0 == field)
+            .map(|further| further.2)
+    }
+
+    pub fn dictionary_size(&self) -> usize {
+        self.dictionary.len()
+    }
+
+    pub fn text(&self, value: Value) -> Cow<'_, str> {
+        match value.entry() {
+            Some(entry) => self.dictionary.text(entry).into(),
+            None if value == Value::NONE => "".into(),
+            None => {
+                let decimals = (value.0 >> 1 & 15) as usize;
+                let mut digits = format!("{:01$}", value.0 >> 5, decimals + 1);
+                if decimals > 0 {
+                    digits.insert(digits.len() - decimals, '.');
+                }
+                digits.into()
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    proptest! {
+        #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn a_value_keeps_its_exact_text(text in "[0-9]{1,20}|[019.]{1,18}|[0-9a.-]{1,6}") {
+            let mut fields = Fields::default();
+            let value = fields.intern(text.as_bytes());
+            prop_assert_eq!(fields.text(value), text);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Who reads a message, which decides how it names a choice.
+
+use crate::macros::{apply, shared_type};
+
+/// Who reads a message.
+#[apply(shared_type)]
+#[derive(Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Audience {
+    /// Choices are named by their options, such as `--trace-by`.
+    #[default]
+    Command,
+    /// Choices are named by the page's controls.
+    Page,
+}
+
+/// A way to change how a log is read.
+#[derive(Clone, Copy)]
+pub(crate) enum Control {
+    Format,
+    TraceBy,
+    TraceByFile,
+    Event,
+    NoTime,
+    DateOrder,
+    Rename,
+    KeepPrivate,
+}
+
+impl Audience {
+    pub(crate) fn name(self, control: Control) -> &'static str {
+        let (option, label) = match control {
+            Control::Format => ("--format", "“Format”"),
+            Control::TraceBy => ("--trace-by", "“Trace key”"),
+            Control::TraceByFile => ("--trace-by file", "“file” as the trace key"),
+            Control::Event => ("--event", "“Event”"),
+            Control::NoTime => ("--time none", "“none” as the time"),
+            Control::DateOrder => ("--date-order dmy, mdy or ymd", "“Dates such as 01/02/03”"),
+            Control::Rename => ("--rename", "“Rename to”"),
+            Control::KeepPrivate => ("--keep-private", "“Keep addresses and credentials in names”"),
+        };
+        if self == Audience::Command { option } else { label }
+    }
+}

@@ -1,0 +1,181 @@
+//! A chart as source for Mermaid, PlantUML and MscGen. Users' text is written so that none of them reads it as markup.
+
+use super::Chart;
+use super::diagram::{Band, Diagram, Item, Operator, Role, Row, Shape};
+use crate::present::style::Theme;
+use crate::words::visible;
+
+fn items(diagram: &Diagram) -> impl Iterator<Item = &Item> {
+    diagram.items.iter().filter(|item| !matches!(item, Item::Band(Band::Plain)))
+}
+
+/// What follows a frame's keyword.
+fn guard(operator: Operator, note: &str) -> String {
+    operator.rounds().into_iter().chain((!note.is_empty()).then(|| note.to_owned())).collect::<Vec<_>>().join(", ")
+}
+
+fn is_dashed(row: &Row) -> bool {
+    matches!(row.role, Role::Premise | Role::May)
+}
+
+fn caption(chart: &Chart) -> Vec<String> {
+    let lines = [chart.title.clone(), chart.sentence(), chart.counts()]
+        .into_iter()
+        .chain(chart.note.lines().map(str::to_owned));
+    lines.filter(|line| !line.is_empty()).map(|line| visible(&line).into_owned()).collect()
+}
+
+fn colour(row: &Row) -> &'static str {
+    let palette = Theme::Light.palette();
+    match row.role {
+        Role::Event => palette.ink,
+        Role::Premise => palette.premise,
+        Role::May => palette.muted,
+        Role::Must | Role::Never => palette.consequence,
+    }
+}
+
+fn label(row: &Row) -> String {
+    row.mark.as_ref().map_or(row.label.clone(), |mark| format!("{} [{mark}]", row.label))
+}
+
+/// Writes every ASCII sign but a few harmless ones with `code`.
+fn coded(text: &str, code: impl Fn(u32) -> String) -> String {
+    text.chars()
+        .map(|c| if c.is_ascii_punctuation() && !",()?".contains(c) { code(c.into()) } else { c.to_string() })
+        .collect()
+}
+
+fn joined(lines: &[String], separator: &str) -> String {
+    lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join(separator)
+}
+
+fn has_edge(diagram: &Diagram) -> bool {
+    diagram.rows.iter().any(|row| matches!(row.shape, Shape::FromEdge(_)))
+}
+
+pub fn mermaid(chart: &Chart) -> String {
+    let diagram = Diagram::new(chart, true);
+    let text =
+        |text: &str| text.split('.').map(|part| coded(part, |code| format!("#{code};"))).collect::<Vec<_>>().join(".");
+    let mut lines: Vec<String> =
+        has_edge(&diagram).then(|| "actor edge as environment".to_owned()).into_iter().collect();
+    lines.extend(
+        diagram.lifelines.iter().enumerate().map(|(nth, name)| format!("participant p{nth} as {}", text(name))),
+    );
+    let all =
+        format!("{},p{}", if has_edge(&diagram) { "edge" } else { "p0" }, diagram.lifelines.len().saturating_sub(1));
+    lines.push(format!(
+        "Note over {all}: {}",
+        caption(chart).iter().map(|line| text(line)).collect::<Vec<_>>().join("<br/>")
+    ));
+    for item in items(&diagram) {
+        lines.push(match item {
+            Item::Band(band) => format!("Note over {all}: {}", band.name()),
+            // Mermaid has no fragment for what must not happen.
+            Item::Open(Operator::Never, _) => format!("rect rgba(196, 35, 50, 0.06)\n  Note over {all}: never"),
+            Item::Open(operator, note) => format!("{} {}", operator.keyword(), text(&guard(*operator, note))),
+            Item::Next(operator, note) => {
+                format!("{} {}", if *operator == Operator::Par { "and" } else { "else" }, text(note))
+            }
+            Item::Close(_) => "end".into(),
+            Item::Row(row) => {
+                let row = &diagram.rows[*row];
+                let arrow = if row.role == Role::Never {
+                    "-x"
+                } else if is_dashed(row) {
+                    "-->>"
+                } else {
+                    "->>"
+                };
+                let words = text(&label(row));
+                let line = match row.shape {
+                    Shape::Call(caller, callee) => format!("p{caller}{arrow}p{callee}: {words}"),
+                    Shape::FromEdge(callee) => format!("edge{arrow}p{callee}: {words}"),
+                    Shape::Action(lifeline) => format!("Note over p{lifeline}: {words}"),
+                };
+                match row.role {
+                    Role::Premise => format!("rect rgba(20, 89, 208, 0.12)\n    {line}\n  end"),
+                    Role::Must => format!("rect rgba(196, 35, 50, 0.12)\n    {line}\n  end"),
+                    _ => line,
+                }
+            }
+        });
+    }
+    format!("sequenceDiagram\n  {}\n", joined(&lines, "\n  "))
+}
+
+pub fn plantuml(chart: &Chart) -> String {
+    let diagram = Diagram::new(chart, true);
+    let text = |text: &str| coded(text, |code| format!("<U+{code:04X}>"));
+    let mut lines =
+        vec![format!("title {}", caption(chart).iter().map(|line| text(line)).collect::<Vec<_>>().join("\\n"))];
+    lines.extend(
+        diagram.lifelines.iter().enumerate().map(|(nth, name)| format!("participant \"{}\" as p{nth}", text(name))),
+    );
+    for item in items(&diagram) {
+        lines.push(match item {
+            Item::Band(band) => format!("== {} ==", band.name()),
+            Item::Open(Operator::Never, _) => "group never".into(),
+            Item::Open(operator, note) => format!("{} {}", operator.keyword(), text(&guard(*operator, note))),
+            Item::Next(_, note) => format!("else {}", text(note)),
+            Item::Close(_) => "end".into(),
+            Item::Row(row) => {
+                let row = &diagram.rows[*row];
+                let (dash, cross) =
+                    (if is_dashed(row) { "-" } else { "" }, if row.role == Role::Never { "x" } else { "" });
+                let arrow = format!("-[{}]{dash}>{cross}", colour(row));
+                let words = format!("<color:{}>{}</color>", colour(row), text(&label(row)));
+                match row.shape {
+                    Shape::Call(caller, callee) => format!("p{caller} {arrow} p{callee} : {words}"),
+                    Shape::FromEdge(callee) => format!("[{arrow} p{callee} : {words}"),
+                    Shape::Action(lifeline) => format!(
+                        "{} over p{lifeline} #ffffff : {words}",
+                        if row.band.is_premise() { "hnote" } else { "rnote" }
+                    ),
+                }
+            }
+        });
+    }
+    format!("@startuml\n{}\n@enduml\n", joined(&lines, "\n"))
+}
+
+pub fn mscgen(chart: &Chart) -> String {
+    let diagram = Diagram::new(chart, true);
+    // MscGen cannot escape a backslash, so a look-alike stands in for it.
+    let text = |text: &str| format!("label=\"{}\"", text.replace('\\', "\u{29f5}").replace('"', "\\\""));
+    let divider = |name: &str, note: &str| {
+        format!("--- [{}]", text(&if note.is_empty() { name.into() } else { format!("{name} [{note}]") }))
+    };
+    let mut entities: Vec<String> =
+        has_edge(&diagram).then(|| format!("edge [{}]", text("environment"))).into_iter().collect();
+    entities.extend(diagram.lifelines.iter().enumerate().map(|(nth, name)| format!("p{nth} [{}]", text(name))));
+    let mut lines = vec![format!("width=\"{}\"", (220 * entities.len()).max(700)), entities.join(", ")];
+    lines.extend(caption(chart).iter().map(|line| format!("||| [{}]", text(line))));
+    for item in items(&diagram) {
+        lines.push(match item {
+            Item::Band(band) => divider(band.name(), ""),
+            // MscGen has no boxes, so named lines stand for them.
+            Item::Open(operator, note) => divider(&operator.name(), note),
+            Item::Next(operator, note) => divider(if *operator == Operator::Par { "and" } else { "else" }, note),
+            Item::Close(Operator::Repeat(_)) => divider("end", ""),
+            Item::Close(operator) => divider(&format!("end {}", operator.keyword()), ""),
+            Item::Row(row) => {
+                let row = &diagram.rows[*row];
+                let (arrow, shape) = match row.role {
+                    Role::Premise => (">>", "abox"),
+                    Role::May => (">>", "rbox"),
+                    Role::Never => ("-x", "box"),
+                    Role::Must | Role::Event => ("=>", "box"),
+                };
+                let ends = match row.shape {
+                    Shape::Call(caller, callee) => format!("p{caller} {arrow} p{callee}"),
+                    Shape::FromEdge(callee) => format!("edge {arrow} p{callee}"),
+                    Shape::Action(lifeline) => format!("p{lifeline} {shape} p{lifeline}"),
+                };
+                format!("{ends} [{}, linecolour=\"{1}\", textcolour=\"{1}\"]", text(&label(row)), colour(row))
+            }
+        });
+    }
+    format!("msc {{\n  {};\n}}\n", lines.join(";\n  "))
+}

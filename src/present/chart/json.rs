@@ -1,0 +1,67 @@
+//! A chart as JavaScript and JSON output see it. The stored forms are in `save`.
+
+use super::{Chart, Mark};
+use crate::error::{Error, Result};
+use crate::macros::{apply, shared_type};
+use crate::scenario::{Rule, Scenario};
+
+/// Everything that a chart shows. It is all that a link discloses.
+#[apply(shared_type)]
+#[derive(Default)]
+#[serde(default)]
+#[cfg_attr(target_arch = "wasm32", tsify(rename = "Chart"))]
+pub struct ChartJson {
+    /// Its steps as rule text.
+    rule: Rule,
+    /// What it draws, where the rule cannot say that. It then counts in the rule's place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scenario: Option<Scenario>,
+    /// How often the whole happens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    support: Option<u32>,
+    /// How often the premise happens; for a path without one, the number of traces.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    premise_support: Option<u32>,
+    /// For a path, what its traces are called: `trace` or `visit`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path_of: Option<String>,
+    /// Whether events without a caller are drawn as action boxes.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    actions: bool,
+    /// Where it is broken.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    marks: Vec<Mark>,
+    /// Shown above the sentence.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    title: String,
+    /// Shown below the counts.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    note: String,
+}
+
+impl From<Chart> for ChartJson {
+    fn from(Chart { scenario, support, premise_support, path_of, actions, marks, title, note }: Chart) -> Self {
+        let (rule, scenario) = match scenario.as_rule() {
+            Some(rule) => (rule, None),
+            None => (scenario.rule(), Some(scenario)),
+        };
+        ChartJson { rule, scenario, support, premise_support, path_of, actions, marks, title, note }
+    }
+}
+
+impl TryFrom<ChartJson> for Chart {
+    type Error = Error;
+
+    fn try_from(json: ChartJson) -> Result<Self> {
+        let ChartJson { rule, scenario, support, premise_support, path_of, actions, marks, title, note } = json;
+        let scenario = scenario.unwrap_or_else(|| Scenario::from(&rule));
+        scenario.validate()?;
+        Ok(Chart { scenario, support, premise_support, path_of, actions, marks, title, note })
+    }
+}
+
+#[cfg(target_arch = "wasm32")]
+impl tsify::Tsify for Chart {
+    type JsType = <ChartJson as tsify::Tsify>::JsType;
+    const DECL: &'static str = ChartJson::DECL;
+}

@@ -1,0 +1,306 @@
+//! Painting a laid-out chart.
+
+use super::Chart;
+use super::diagram::{Band, Diagram, Role, Row, Shape};
+use super::layout::{FRAME_NAME, Layout, MARGIN, PADDING, PlacedFrame, PlacedRow, SELF_LOOP, head_width, tab_width};
+use crate::present::style::{self, Canvas, DASHES, Palette, Theme, Wrapped, escape};
+use crate::words::visible;
+
+/// The state of a running chart, step by step. Dashed blue then means cold, and solid red hot.
+pub(crate) struct Live {
+    pub done: Vec<bool>,
+    pub enabled: Vec<usize>,
+    pub existential: bool,
+    /// Whether to name the colours as for a mined rule.
+    pub mined: bool,
+}
+
+const SMALL: &str = r#" font-size="11" font-weight="600""#;
+const BOLD: &str = r#" font-weight="700""#;
+const STRUCK: &str = r#" text-decoration="line-through""#;
+const LEAST_WIDTH: i32 = 420;
+const CAPTION_CELLS: i32 = 70;
+
+struct Painter<'a> {
+    canvas: Canvas,
+    colours: Palette,
+    diagram: &'a Diagram,
+    layout: &'a Layout,
+    live: Option<&'a Live>,
+}
+
+/// `carried` makes a picture that stands alone: it has its sentence and counts, and that text to reopen it by.
+pub fn draw(chart: &Chart, theme: Theme, carried: Option<&str>, live: Option<&Live>) -> String {
+    let (diagram, colours) = (Diagram::new(chart, live.is_none()), theme.palette());
+    let (mut canvas, mut top, mut least_width) = (Canvas::default(), 0, LEAST_WIDTH);
+    let (sentence, counts) = (chart.sentence(), chart.counts());
+    if carried.is_some() {
+        top = MARGIN;
+        let note = chart.note.lines().map(|line| (line, colours.muted, ""));
+        let caption = [(&*chart.title, colours.ink, BOLD), (&sentence, colours.ink, ""), (&counts, colours.muted, "")];
+        for (text, fill, weight) in caption.into_iter().chain(note).filter(|line| !line.0.is_empty()) {
+            let text = Wrapped::new(&visible(text), CAPTION_CELLS, 40);
+            canvas.text(MARGIN + 4, top, &text, fill, weight);
+            (top, least_width) = (top + text.height() + 4, least_width.max(text.width() + 2 * MARGIN + 8));
+        }
+    }
+    let legend = legend(&diagram, &colours, live);
+    let legend_width = legend.iter().map(|entry| entry.width()).sum::<i32>() + MARGIN;
+    let layout = Layout::new(&diagram, top, least_width.max(legend_width));
+    let mut painter = Painter { canvas, colours, diagram: &diagram, layout: &layout, live };
+    painter.bands(chart.scenario.has_prechart());
+    painter.lifelines();
+    painter.frames();
+    let is_cold: Vec<bool> =
+        chart.scenario.steps().take_while(|_| live.is_some_and(|live| !live.mined)).map(|step| step.cold).collect();
+    for (row, placed) in diagram.rows.iter().zip(&layout.rows) {
+        painter.row(row, placed, is_cold.get(row.step) == Some(&true));
+    }
+    painter.cut();
+    painter.legend(&legend);
+    painter.heads();
+
+    let events = chart.short_names().into_iter().take(40).collect::<Vec<_>>().join(", ");
+    let alternative = format!("Sequence chart. {sentence} {counts} Events: {events}");
+    let carried = carried.map_or(String::new(), |carried| format!(r#" data-tracelore="{carried}""#));
+    let attributes = format!(r#"role="img" aria-label="{}"{carried}"#, escape(&visible(&alternative)));
+    painter.canvas.finish([layout.width, layout.bottom + 44], painter.colours.paper, &attributes)
+}
+
+impl Painter<'_> {
+    fn bands(&mut self, has_prechart: bool) {
+        let (Layout { rows, width, .. }, colours) = (self.layout, &self.colours);
+        let (left, right) = (MARGIN, width - MARGIN);
+        if self.live.is_some_and(|live| live.existential) {
+            let (top, bottom) = (rows[0].outer.0 - 6, rows[rows.len() - 1].outer.1 + 4);
+            return self.canvas.rect([left, top, right - left, bottom - top], 2, "none", colours.muted, DASHES);
+        }
+        let mut first = 0;
+        for run in self.diagram.rows.chunk_by(|a, b| a.band == b.band).filter(|run| run[0].band != Band::Plain) {
+            let (band, top, bottom) = (run[0].band, rows[first].outer.0 - 6, rows[first + run.len() - 1].outer.1 + 4);
+            first += run.len();
+            if !band.is_premise() {
+                let stroke = if has_prechart {
+                    colours.consequence
+                } else if colours.band == colours.paper {
+                    colours.line
+                } else {
+                    "none"
+                };
+                self.canvas.rect(
+                    [left + 8, top, right - left - 16, bottom - top],
+                    if has_prechart { 0 } else { 8 },
+                    colours.band,
+                    stroke,
+                    "",
+                );
+            } else if has_prechart {
+                let (middle, inner_left, inner_right) = (top.midpoint(bottom), left + 12, right - 12);
+                let hexagon = format_args!(
+                    "M{left} {middle}L{inner_left} {top}H{inner_right}L{right} {middle}L{inner_right} {bottom}H{inner_left}Z"
+                );
+                self.canvas.path(hexagon, colours.premise, &format!(r#"{DASHES} data-part="prechart""#));
+            }
+            let fill = if band.is_premise() { colours.premise } else { colours.muted };
+            self.canvas.word(left + 20, top.midpoint(bottom).min(top + 26) - 8, band.name(), fill, SMALL);
+        }
+    }
+
+    fn lifelines(&mut self) {
+        let (top, bottom) = (self.layout.head_top + self.layout.head_height, self.layout.bottom);
+        for x in &self.layout.columns {
+            self.canvas.path(format_args!("M{x} {top}V{bottom}"), self.colours.line, "");
+            self.canvas.rect([x - 16, bottom, 32, 4], 0, self.colours.muted, "none", "");
+        }
+    }
+
+    /// Drawn last and in one group, so that a page can keep them in view.
+    fn heads(&mut self) {
+        let &Layout { head_top, head_height, width, .. } = self.layout;
+        self.canvas.put(format_args!(r#"<g data-part="heads">"#));
+        self.canvas.rect([0, head_top - MARGIN, width, head_height + MARGIN], 0, self.colours.paper, "none", "");
+        for (head, x) in self.layout.heads.iter().zip(&self.layout.columns) {
+            self.canvas.rect(
+                [x - head_width(head) / 2, head_top, head_width(head), head_height],
+                6,
+                self.colours.paper,
+                self.colours.muted,
+                "",
+            );
+            self.canvas.text(
+                x - head.width() / 2,
+                head_top + (head_height - head.height()) / 2,
+                head,
+                self.colours.ink,
+                BOLD,
+            );
+        }
+        self.canvas.put(format_args!("</g>"));
+    }
+
+    fn frames(&mut self) {
+        let colours = &self.colours;
+        for &PlacedFrame { operator, bounds, ref branches } in &self.layout.frames {
+            let ([left, top, width, _], tab) = (bounds, tab_width(operator));
+            self.canvas.rect(bounds, 3, "none", colours.muted, r#" data-part="frame""#);
+            self.canvas.rect([left, top, tab, FRAME_NAME], 3, colours.paper, colours.muted, "");
+            self.canvas.word(left + 6, top + 2, &operator.name(), colours.ink, "");
+            for (nth, (y, note)) in branches.iter().enumerate() {
+                if nth > 0 {
+                    self.canvas.path(
+                        format_args!("M{left} {y}h{width}"),
+                        colours.muted,
+                        &format!(r#"{DASHES} data-part="divider""#),
+                    );
+                }
+                if let Some(note) = note {
+                    let x = left + 6 + if nth == 0 { tab } else { 0 };
+                    self.canvas.rect([x - 2, y + 2, note.width() + 4, note.height()], 3, colours.paper, "none", "");
+                    self.canvas.text(x, y + 2, note, colours.muted, "");
+                }
+            }
+        }
+    }
+
+    fn row(&mut self, row: &Row, &PlacedRow { ref label, label_x, top, bottom, .. }: &PlacedRow, is_cold: bool) {
+        let (Layout { columns, edge, right, width, .. }, colours, canvas) =
+            (self.layout, &self.colours, &mut self.canvas);
+        let (role, colour, dashes) = match row.role {
+            Role::Premise => ("premise", colours.premise, DASHES),
+            _ if is_cold => ("cold", colours.premise, DASHES),
+            Role::Event if self.live.is_none() => ("event", colours.ink, ""),
+            Role::May => ("optional", colours.muted, DASHES),
+            Role::Never => ("forbidden", colours.consequence, ""),
+            Role::Event | Role::Must => ("consequence", colours.consequence, ""),
+        };
+        let stroke = format!(r#" stroke-width="1.6"{dashes}"#);
+        let mut ground =
+            if row.band.is_premise() || row.band == Band::Plain || self.live.is_some_and(|live| live.existential) {
+                colours.paper
+            } else {
+                colours.band
+            };
+        canvas.put(format_args!(r#"<g data-step="{}" data-role="{role}">"#, row.step));
+        if let Some(mark) = &row.mark {
+            let (pill, middle) = (style::width(mark) + 2 * PADDING, top.midpoint(bottom));
+            canvas.rect(
+                [edge - 4, top - 1, width - MARGIN - 12 - edge, bottom - top - 1],
+                6,
+                colours.amber_tint,
+                "none",
+                r#" fill-opacity="0.55""#,
+            );
+            canvas.rect([*right, middle - 12, pill, 22], 11, colours.amber_tint, colours.amber, "");
+            canvas.word(right + PADDING, middle - 9, mark, colours.amber, "");
+            ground = "none";
+        }
+        if let Some(live) = self.live {
+            let sign = if live.done[row.step] {
+                "✓"
+            } else if live.enabled.contains(&row.step) {
+                "▶"
+            } else {
+                ""
+            };
+            canvas.word(edge - 16, top + label.height() - 4, sign, colours.ink, BOLD);
+        }
+        let mut arrow = |route: std::fmt::Arguments, x: i32, y: i32, back: i32| {
+            canvas.path(route, colour, &stroke);
+            match row.role {
+                Role::Never => {
+                    canvas.path(format_args!("M{} {}l10 10m0 -10l-10 10", x + back - 5, y - 5), colour, &stroke)
+                }
+                _ => canvas.put(format_args!(r#"<path d="M{x} {y}l{back} -4.5v9z" fill="{colour}"/>"#)),
+            }
+        };
+        let (line, mut label_top) = (top + label.height() + 5, top + 1);
+        match row.shape {
+            Shape::Call(caller, callee) if caller == callee => {
+                let (x, low) = (columns[caller], bottom - 10);
+                arrow(format_args!("M{x} {}h{SELF_LOOP}V{low}H{}", top + 6, x + 8), x, low, 9);
+                label_top = top + 7;
+            }
+            Shape::Call(_, callee) | Shape::FromEdge(callee) => {
+                let (from, to) =
+                    (if let Shape::Call(caller, _) = row.shape { columns[caller] } else { *edge }, columns[callee]);
+                let back = if from < to { -9 } else { 9 };
+                arrow(format_args!("M{from} {line}H{}", to + back), to, line, back);
+                if from == *edge {
+                    canvas.put(format_args!(r#"<circle cx="{from}" cy="{line}" r="2.5" fill="{colour}"/>"#));
+                }
+            }
+            Shape::Action(_) => {
+                canvas.rect(
+                    [label_x - PADDING, top + 2, label.width() + 2 * PADDING, label.height() + 10],
+                    2,
+                    colours.paper,
+                    colour,
+                    &stroke,
+                );
+                (label_top, ground) = (top + 7, "none");
+            }
+        }
+        if ground != "none" {
+            canvas.rect([label_x - 2, label_top, label.width() + 4, label.height()], 0, ground, "none", "");
+        }
+        canvas.text(label_x, label_top, label, colour, if row.role == Role::Never { STRUCK } else { "" });
+        canvas.put(format_args!("</g>"));
+    }
+
+    /// How far each lifeline has come.
+    fn cut(&mut self) {
+        let Some(live) = self.live.filter(|live| !live.mined) else { return };
+        let (rows, columns) = (&self.layout.rows, &self.layout.columns);
+        let mut levels = vec![rows[0].outer.0 - 3; columns.len()];
+        for (row, placed) in self.diagram.rows.iter().zip(rows).filter(|(row, _)| live.done[row.step]) {
+            row.shape.lifelines().into_iter().for_each(|lifeline| levels[lifeline] = placed.bottom - 3);
+        }
+        let points: Vec<String> = columns.iter().zip(levels).map(|(x, y)| format!("{} {y}h40", x - 20)).collect();
+        self.canvas.path(
+            format_args!("M{}", points.join("L")),
+            self.colours.ink,
+            r#" stroke-width="2.5" stroke-dasharray="1 5" stroke-linecap="round" data-part="cut""#,
+        );
+    }
+
+    fn legend(&mut self, entries: &[LegendEntry]) {
+        let (mut x, top) = (MARGIN + 8, self.layout.bottom + 18);
+        for entry @ LegendEntry(words, colour, dashes) in entries {
+            self.canvas.path(format_args!("M{x} {}h28", top + 8), colour, &format!(r#" stroke-width="2"{dashes}"#));
+            self.canvas.word(x + 36, top, words, self.colours.muted, "");
+            x += entry.width();
+        }
+    }
+}
+
+/// Its words, and the colour and dashes of its line.
+struct LegendEntry(&'static str, &'static str, &'static str);
+
+impl LegendEntry {
+    fn width(&self) -> i32 {
+        36 + style::width(self.0) + 20
+    }
+}
+
+fn legend(diagram: &Diagram, colours: &Palette, live: Option<&Live>) -> Vec<LegendEntry> {
+    let mut entries = match live.filter(|live| !live.mined) {
+        Some(_) => vec![
+            LegendEntry("cold", colours.premise, DASHES),
+            LegendEntry("hot", colours.consequence, ""),
+            LegendEntry("the cut", colours.ink, r#" stroke-dasharray="1 5" stroke-linecap="round""#),
+        ],
+        None if diagram.rows.iter().all(|row| row.band == Band::Plain) => {
+            vec![LegendEntry("in this order", colours.ink, "")]
+        }
+        None => vec![
+            LegendEntry("when this happens", colours.premise, DASHES),
+            LegendEntry("this happens too", colours.consequence, ""),
+        ],
+    };
+    entries.extend(diagram.rows.iter().any(|row| row.role == Role::May).then_some(LegendEntry(
+        "this may happen",
+        colours.muted,
+        DASHES,
+    )));
+    entries
+}

@@ -1,0 +1,295 @@
+//! One rule, path or scenario held against the log: its chart, its counts, and every case behind them.
+
+use super::chart::{Chart, Mark};
+use super::excerpt::{ExcerptRow, RowRole, excerpt};
+use super::{PlayStep, Table};
+use crate::check::{
+    Alignment, Claim, Evidence, Expectation, Fault, FaultKind, Judge, Switches, is_at_edge, longest_span,
+};
+use crate::error::Result;
+use crate::limits;
+use crate::log::{Kind, NONE, Names, TraceCopy};
+use crate::macros::{apply, shared_type};
+use crate::pattern::distinct;
+use crate::scenario::{Message, Scenario, Step};
+use crate::slice::Sliced;
+use crate::teach::Playground;
+use crate::words::number;
+use crate::work::Meter;
+use foldhash::{HashMap, HashSet};
+use serde_json::json;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// Violations that are alike.
+#[apply(shared_type)]
+pub struct FaultGroup {
+    /// What is missing, extra or out of order.
+    pub what: String,
+    /// How many there are.
+    pub count: u32,
+    /// The step of the rule at which they happen.
+    pub step: usize,
+}
+
+/// Which cases of a rule: those that keep it, all that break it, or one group of those.
+#[apply(shared_type)]
+#[derive(Copy, PartialEq, Eq)]
+pub enum CaseSet {
+    /// The instances.
+    Holds,
+    /// All violations.
+    Broken,
+    /// The violations of this group.
+    Group(usize),
+}
+
+/// One instance or violation.
+#[apply(shared_type)]
+pub struct Case {
+    /// Its number within its set, from 0.
+    pub nth: usize,
+    /// The trace's number, from 1.
+    pub trace: usize,
+    /// The trace's key.
+    pub trace_name: String,
+    /// What is wrong, if anything is.
+    pub what: Option<String>,
+    /// Whether the fault may only come from the file starting or ending in mid-trace.
+    pub at_edge: bool,
+    /// The trace, with unrelated events folded.
+    pub rows: Vec<ExcerptRow>,
+    /// The event at which to look first.
+    pub event: u32,
+    /// Its file.
+    pub file: String,
+    /// Its line there.
+    pub line: u64,
+}
+
+/// A case in one of the log's traces.
+#[derive(Clone, Copy)]
+struct Anchored {
+    copy: TraceCopy,
+    anchor: u32,
+    /// Its place in [`Inspection::found`] and its group, or [`NONE`] if it holds.
+    fault: u32,
+    group: u32,
+}
+
+/// A rule, path or scenario with its evidence.
+pub struct Inspection {
+    log: Rc<Sliced>,
+    expectation: Expectation,
+    absent: Names,
+    unknown_events: Vec<String>,
+    found: Vec<Fault>,
+    holds: Vec<Anchored>,
+    broken: Vec<Anchored>,
+    /// The most lines that an instance spans.
+    span: u64,
+    /// The chart, with its counts and marks.
+    pub chart: Chart,
+    /// The ways in which it is broken, commonest first.
+    pub faults: Vec<FaultGroup>,
+}
+
+/// The expectation's steps with the ends that they have in the log.
+async fn scenario(
+    judge: &mut Judge<'_>,
+    log: &Sliced,
+    expectation: &Expectation,
+    absent: &Names,
+    meter: &Meter,
+) -> Scenario {
+    let Expectation { rule, fragments, claim } = expectation;
+    let message = |(step, &kind): (usize, &Kind)| {
+        Message::new(log.event_of(kind, absent), rule.premise_steps.binary_search(&(step as u32)).is_ok())
+    };
+    let steps = rule.pattern.iter().enumerate().map(message);
+    match fragments {
+        Some(scenario) => scenario.with_steps(steps),
+        None if *claim == Claim::Mined => Scenario::of(steps, &judge.parallel(rule, usize::MAX, meter).await),
+        None => Scenario::of(steps, &[]),
+    }
+}
+
+impl Inspection {
+    pub(crate) async fn new(log: Rc<Sliced>, expectation: Expectation, absent: Names, meter: &Meter) -> Result<Self> {
+        let mut judge = Judge::new(&log);
+        let evidence = judge.hold(&expectation, |_| true, meter).await?;
+        let is_path = expectation.claim == Claim::Path;
+        let chart = Chart {
+            scenario: scenario(&mut judge, &log, &expectation, &absent, meter).await,
+            support: Some(evidence.support),
+            premise_support: (is_path || !expectation.rule.premise_steps.is_empty())
+                .then_some(evidence.premise_support),
+            path_of: is_path.then(|| log.unit().to_owned()),
+            actions: log.has_actions(),
+            ..Chart::default()
+        };
+        drop(judge);
+        let mut inspection = Inspection {
+            unknown_events: log.lacked(&expectation.rule, &absent),
+            span: longest_span(&log, &evidence.kept),
+            found: vec![],
+            holds: vec![],
+            broken: vec![],
+            faults: vec![],
+            log,
+            expectation,
+            absent,
+            chart,
+        };
+        inspection.list_cases(&evidence);
+        meter.spend(20 * (inspection.holds.len() + inspection.broken.len())).await;
+        inspection.group_faults();
+        Ok(inspection)
+    }
+
+    fn list_cases(&mut self, evidence: &Evidence) {
+        let (log, merged) = (self.log.log(), self.log.merged());
+        let copies = |anchor, fault| {
+            merged.copies_at(log, anchor).map(move |copy| Anchored { copy, anchor, fault, group: NONE })
+        };
+        for violation in &evidence.violations {
+            self.broken.extend(copies(violation.anchor, self.found.len() as u32));
+            self.found.push(violation.fault);
+        }
+        for &(copy, violation) in &evidence.overlaps {
+            self.broken.push(Anchored { copy, anchor: violation.anchor, fault: self.found.len() as u32, group: NONE });
+            self.found.push(violation.fault);
+        }
+        let spoilt: HashSet<_> =
+            evidence.overlaps.iter().map(|(copy, violation)| (copy.trace(), violation.anchor)).collect();
+        let kept = evidence.kept.iter().flat_map(|kept| copies(kept.anchor, NONE));
+        self.holds =
+            kept.filter(|case| spoilt.is_empty() || !spoilt.contains(&(case.copy.trace(), case.anchor))).collect();
+        for cases in [&mut self.holds, &mut self.broken] {
+            cases.sort_unstable_by_key(|case| (case.copy.trace(), case.anchor));
+        }
+    }
+
+    fn group_faults(&mut self) {
+        // A path's faults are one group, however far each got.
+        let key = |fault: &Fault| if fault.kind == FaultKind::PathEnds { (0, fault.kind, 0, 0) } else { fault.key() };
+        let mut groups: HashMap<_, (u32, Fault)> = HashMap::default();
+        for case in &self.broken {
+            let fault = self.found[case.fault as usize];
+            groups.entry(key(&fault)).or_insert((0, fault)).0 += 1;
+        }
+        let mut groups: Vec<_> = groups.into_iter().collect();
+        groups.sort_by_key(|&(key, (count, _))| (Reverse(count), key));
+        let numbers: HashMap<_, u32> = groups.iter().zip(0..).map(|(group, nth)| (group.0, nth)).collect();
+        self.broken.iter_mut().for_each(|case| case.group = numbers[&key(&self.found[case.fault as usize])]);
+        let mut marks = BTreeMap::<_, u32>::new();
+        for (_, (count, fault)) in groups {
+            self.faults.push(FaultGroup { what: self.describe(&fault), count, step: fault.step as usize });
+            *marks.entry((fault.step as usize, fault.kind)).or_default() += count;
+        }
+        marks.retain(|(_, kind), _| *kind != FaultKind::PathEnds);
+        let mark = |((step, kind), count): ((usize, FaultKind), u32)| Mark {
+            step,
+            text: format!("{} in {}", kind.words(), number(count)),
+        };
+        self.chart.marks = marks.into_iter().map(mark).collect();
+    }
+
+    fn describe(&self, fault: &Fault) -> String {
+        fault.describe_in(&self.log, &self.expectation.rule, &self.absent)
+    }
+
+    /// The rule's events that the log does not have.
+    pub fn unknown_events(&self) -> &[String] {
+        &self.unknown_events
+    }
+
+    /// For each of those events, a sentence that says so and suggests the nearest names.
+    pub fn warnings(&self) -> Vec<String> {
+        self.unknown_events.iter().take(3).map(|name| self.log.misspelt(name).words()).collect()
+    }
+
+    fn members(&self, set: CaseSet) -> impl Iterator<Item = (usize, &Anchored)> {
+        let cases = if set == CaseSet::Holds { &self.holds } else { &self.broken };
+        cases
+            .iter()
+            .filter(move |case| !matches!(set, CaseSet::Group(group) if group != case.group as usize))
+            .enumerate()
+    }
+
+    /// Without its rows.
+    fn case(&self, nth: usize, &Anchored { copy, anchor, fault, group }: &Anchored) -> Case {
+        let (log, fault) = (&self.log, self.found.get(fault as usize));
+        let position = copy.position(fault.map_or(anchor, Fault::position));
+        Case {
+            nth,
+            trace: copy.trace() + 1,
+            trace_name: log.trace_name(copy.trace()),
+            what: self.faults.get(group as usize).map(|group| group.what.clone()),
+            at_edge: fault.is_some_and(|fault| is_at_edge(log, copy, fault, self.span)),
+            rows: vec![],
+            event: log.slicing.within(copy.trace(), position),
+            file: log.reading.files.name_of(log.place(position)),
+            line: log.line(position),
+        }
+    }
+
+    /// The cases of a set in the order of their traces, from number `first` on.
+    pub fn cases(&self, set: CaseSet, first: usize) -> impl Iterator<Item = Case> {
+        let mut judge = Judge::new(&self.log);
+        judge.take_up(&self.expectation);
+        self.members(set).skip(first).map(move |(nth, case)| {
+            // It was aligned once already, within the limits.
+            let matched = judge.align(&self.expectation, case.anchor).map(|found| found.matched).unwrap_or_default();
+            let alignment = Alignment { matched, fault: self.found.get(case.fault as usize).copied() };
+            Case {
+                rows: excerpt(&self.log, case.copy, &self.expectation.rule, &self.absent, &alignment),
+                ..self.case(nth, case)
+            }
+        })
+    }
+
+    /// The number of the first violation in a trace (from 1).
+    pub fn first_broken_in(&self, trace: usize) -> Option<usize> {
+        self.broken.iter().position(|case| case.copy.trace() + 1 == trace)
+    }
+
+    /// A set of cases as a table.
+    pub fn table(&self, set: CaseSet) -> Table<'_> {
+        let row = |(nth, case)| {
+            let Case { trace, trace_name, file, line, what, at_edge, .. } = self.case(nth, case);
+            vec![json!(trace), json!(trace_name), json!(file), json!(line), json!(what), json!(at_edge)]
+        };
+        Table::new(&["trace", "name", "file", "line", "what", "atEdge"], self.members(set).map(row))
+    }
+
+    /// The steps in a row, beside one of the cases with a few of the unrelated events kept.
+    pub fn playground(&self, set: CaseSet, nth: usize) -> Playground {
+        let (log, pattern) = (self.log.log(), &self.expectation.rule.pattern);
+        let spoken = crate::scenario::short_names(self.chart.scenario.steps().map(Message::event));
+        let own: HashMap<Kind, &str> = pattern.iter().copied().zip(spoken.iter().map(|name| &**name)).collect();
+        let name = |kind: Kind| {
+            let label = log.kinds.get(kind).with_class().label;
+            let is_taken = || distinct(pattern).iter().any(|other| own[other] == label);
+            own.get(&kind).copied().unwrap_or_else(|| if is_taken() { log.name(kind) } else { label })
+        };
+        let trace_text = |case: Case| {
+            let (trace, last) = (log.traces.get(case.trace - 1), case.rows.len().saturating_sub(1));
+            let is_shown = |(nth, row): &(usize, &ExcerptRow)| {
+                row.role != RowRole::Expected && (row.role != RowRole::Folded || (*nth != 0 && *nth != last))
+            };
+            let rows = case.rows.iter().enumerate().filter(is_shown).take(limits::PLAYGROUND_EVENTS);
+            let text: String =
+                rows.map(|(_, row)| format!("{}, ", Step::new(name(trace[row.event as usize]), false))).collect();
+            text.trim_end().to_owned()
+        };
+        let step = |Step { event, premise }| PlayStep { event, name: String::new(), premise, cold: false };
+        let is_path = self.expectation.claim == Claim::Path;
+        Playground {
+            chart: Playground::chart_text(&self.chart.rule().steps.into_iter().map(step).collect::<Vec<_>>()),
+            traces: self.cases(set, nth).next().map(trace_text).unwrap_or_default(),
+            switches: Switches { mined: !is_path, weak: is_path, existential: is_path, partial: false },
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! One HTML file that needs nothing else: no script, and no request.
+
+use super::browse::raw_lines;
+use super::style::{Theme, escape};
+use super::{Audience, CaseSet, Chart, Inspection, Summary};
+use crate::check::{Claim, Expectation, Standing};
+use crate::error::Result;
+use crate::log::Names;
+use crate::read::{Notice, mask};
+use crate::search::{Listing, Search, Wanted};
+use crate::slice::Sliced;
+use crate::words::{count, number, visible};
+use crate::work::Task;
+
+const MOST_SECTIONS: usize = 60;
+const MOST_FAULTS: usize = 6;
+const MOST_EXAMPLES: usize = 5;
+const EXAMPLES_WITH_LINES: usize = 2;
+const MOST_SUSPECTS: usize = 20;
+
+/// Where a rule is broken, and the raw lines there if they were asked for.
+type Example = (String, Vec<String>);
+
+struct ReportSection {
+    chart: Chart,
+    is_hint: bool,
+    /// Each way in which the rule is broken.
+    faults: Vec<(String, Vec<Example>)>,
+}
+
+struct Report {
+    title: String,
+    summary: Vec<String>,
+    sections: Vec<ReportSection>,
+    suspects: Vec<String>,
+}
+
+const STYLE: &str = "body{font:16px/1.5 system-ui,sans-serif;color:#1b1f27;background:#fff;max-width:64rem;margin:2rem auto;padding:0 1rem;overflow-wrap:anywhere}\
+section{border-top:1px solid #d9dde4;margin-top:2rem}h2{font-size:1.15rem;margin-bottom:0}p{margin:.25rem 0;color:#596273}\
+figure{margin:1rem 0;overflow:auto;break-inside:avoid}pre,code{font:13px ui-monospace,monospace}pre{background:#f4f6f9;padding:.5rem;overflow:auto}\
+h3{font-size:1rem;color:#7a4a00;margin-bottom:0}a{color:#1459d0}@media print{svg{max-width:100%;height:auto}}";
+
+fn element(name: &str, text: &str) -> String {
+    format!("<{name}>{}</{name}>\n", escape(&visible(text)))
+}
+
+impl ReportSection {
+    fn to_html(&self, number: usize) -> String {
+        let hint = if self.is_hint { ". A hint: it has few instances, or chance could explain it" } else { "" };
+        let mut html = format!(
+            "<section id=\"rule-{number}\">\n{}",
+            element("h2", &format!("{number}. {}", self.chart.sentence()))
+        );
+        html += &element("p", &format!("{}{hint}.", self.chart.counts()));
+        html += &format!(
+            "<figure tabindex=\"0\">{}</figure>\n{}",
+            self.chart.picture(Theme::Light),
+            element("code", &self.chart.rule().to_string())
+        );
+        for (fault, examples) in &self.faults {
+            html += &format!("{}<ul>\n", element("h3", fault));
+            for (place, lines) in examples {
+                let lines: Vec<String> = lines.iter().map(|line| escape(&visible(line)).into_owned()).collect();
+                let raw = if lines.is_empty() {
+                    String::new()
+                } else {
+                    format!("<pre tabindex=\"0\">{}</pre>", lines.join("\n"))
+                };
+                html += &format!("<li>{}{raw}</li>\n", escape(&visible(place)));
+            }
+            html += "</ul>\n";
+        }
+        html + "</section>\n"
+    }
+}
+
+impl Report {
+    fn to_html(&self) -> String {
+        let all = |name: &str, texts: &[String]| texts.iter().map(|text| element(name, text)).collect::<String>();
+        let link = |(section, number): (&ReportSection, usize)| {
+            format!(
+                "<li><a href=\"#rule-{number}\">{}</a> {}</li>\n",
+                escape(&visible(&section.chart.sentence())),
+                section.chart.counts()
+            )
+        };
+        let contents: String = self.sections.iter().zip(1..).map(link).collect();
+        let sections: String = self.sections.iter().zip(1..).map(|(section, number)| section.to_html(number)).collect();
+        let suspects = if self.suspects.is_empty() {
+            String::new()
+        } else {
+            format!("<section><h2>Suspects</h2><ol>\n{}</ol></section>\n", all("li", &self.suspects))
+        };
+        format!(
+            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+             <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
+             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n{}<style>{STYLE}</style>\n\
+             <main>\n{}{}<ol>\n{contents}</ol>\n{sections}{suspects}</main>\n</html>\n",
+            element("title", &self.title),
+            element("h1", &self.title),
+            all("p", &self.summary)
+        )
+    }
+}
+
+fn section(log: &Sliced, inspection: Inspection, is_hint: bool, with_lines: bool) -> Result<ReportSection> {
+    let mut faults = Vec::new();
+    for (group, fault) in inspection.faults.iter().enumerate().take(MOST_FAULTS) {
+        let mut examples = Vec::new();
+        for case in inspection.cases(CaseSet::Group(group), 0).take(MOST_EXAMPLES) {
+            let name = if with_lines { case.trace_name } else { log.trace_number(case.trace - 1) };
+            let edge = if case.at_edge { "; the file may just start or end here" } else { "" };
+            let lines = if with_lines && case.nth < EXAMPLES_WITH_LINES {
+                raw_lines(log, case.trace, case.event)?
+            } else {
+                vec![]
+            };
+            let lines = lines.into_iter().map(|line| format!("{:>7}  {}", line.line, line.text)).collect();
+            examples.push((format!("{name}, line {}{edge}", number(case.line)), lines));
+        }
+        faults.push((format!("In {}, {}", count(fault.count, "case"), fault.what), examples));
+    }
+    Ok(ReportSection { chart: inspection.chart, is_hint, faults })
+}
+
+/// The title, and how the log was read. They tell neither where the files lay nor what their lines say.
+fn heading(log: &Sliced) -> (String, Vec<String>) {
+    let mut summary = Summary::new(log, Audience::Command);
+    summary.notices = log.account.notices.iter().filter_map(Notice::discreet_words).collect();
+    summary.notices.dedup();
+    summary.filters.iter_mut().for_each(|filter| *filter = mask(filter).into_owned());
+    let names: Vec<_> =
+        summary.files.iter().take(3).filter_map(|file| file.rsplit(['/', '\\']).next()).map(mask).collect();
+    let title = format!("Rules of {}{}", names.join(", "), if summary.files.len() > 3 { " and more" } else { "" });
+    let read_as = format!("{}; read as {}.", summary.headline(), summary.format_title);
+    (title, [read_as].into_iter().chain(summary.remarks()).collect())
+}
+
+impl Search {
+    /// One self-contained HTML file. The log's own lines, trace keys and rare events go in only with `raw_lines`.
+    pub fn report(&self, listing: &Listing, raw_lines: bool) -> Result<String> {
+        self.start_report(listing, raw_lines).finish()
+    }
+
+    /// [`Search::report`] in steps.
+    pub fn start_report(&self, listing: &Listing, raw_lines: bool) -> Task<String> {
+        let claim = if self.query.is_about_paths() { Claim::Path } else { Claim::Mined };
+        let shown = |&group: &u32| {
+            let is_hint =
+                self.results.figures(group as usize).standing.is_some_and(|standing| standing != Standing::Strong);
+            (Expectation { rule: self.results.rule(group as usize, 0), fragments: None, claim }, is_hint)
+        };
+        let shown: Vec<_> = self.sorted(listing).iter().take(MOST_SECTIONS).map(shown).collect();
+        let (title, mut summary) = heading(&self.log);
+        summary.push(match self.query.wanted {
+            Wanted::Overview if shown.iter().all(|shown| shown.1) => "No rule in this log clearly beats chance.".into(),
+            Wanted::Overview => "A selection of the rules, the most telling first. All counts are exact.".into(),
+            _ => format!("The first {} of {}.", shown.len(), count(self.count(listing), "result")),
+        });
+        summary.extend(self.status().partial);
+        let suspects = self.suspects_in_words(!raw_lines).into_iter().take(MOST_SUSPECTS);
+        let suspects = suspects.map(|suspect| format!("{}: {}", suspect.name, suspect.reasons.join("; "))).collect();
+        let (log, mut report) = (self.log.clone(), Report { title, summary, sections: vec![], suspects });
+        Task::new(|meter| async move {
+            for (expectation, is_hint) in shown {
+                let inspection = Inspection::new(log.clone(), expectation, Names::default(), &meter).await?;
+                report.sections.push(section(&log, inspection, is_hint, raw_lines)?);
+            }
+            Ok(report.to_html())
+        })
+    }
+}

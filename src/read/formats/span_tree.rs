@@ -1,0 +1,192 @@
+//! The spans of one trace as a tree of calls, and the order in which its calls are listed.
+
+use super::spans::Side;
+use crate::error::Result;
+use crate::log::{NONE, Names, Place, Row, busy_until};
+use foldhash::HashMap;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// What is kept of a span until the last file ends.
+#[derive(Clone, Copy, Default)]
+pub struct Stored {
+    pub id: u64,
+    pub parent: u64,
+    pub start: i64,
+    pub duration: i64,
+    pub place: Place,
+    pub trace: u32,
+    pub name: u32,
+    pub remote: u32,
+    pub side: Side,
+    pub has_failed: bool,
+}
+
+/// One call: a span, or a client span together with its server span.
+pub struct Call {
+    pub span: Stored,
+    /// [`NONE`] if it is unknown.
+    pub caller: u32,
+    pub callee: u32,
+    number: u32,
+    server: Option<u32>,
+    children: Vec<usize>,
+}
+
+impl Call {
+    /// The numbers of its spans, the server's first.
+    pub fn spans(&self) -> impl Iterator<Item = u32> {
+        self.server.into_iter().chain([self.number])
+    }
+
+    fn busy_until(&self) -> i64 {
+        busy_until(self.span.start, self.span.duration)
+    }
+}
+
+pub struct Tree<'a> {
+    texts: &'a Names,
+    /// Whether siblings that a third overlaps are sorted by name, even if one ends before the other starts.
+    only_by_name: bool,
+    calls: Vec<Call>,
+    roots: Vec<usize>,
+    /// Whether any siblings have overlapped so far.
+    pub has_overlaps: bool,
+}
+
+impl<'a> Tree<'a> {
+    pub fn new(texts: &'a Names, only_by_name: bool) -> Self {
+        Tree { texts, only_by_name, calls: vec![], roots: vec![], has_overlaps: false }
+    }
+
+    /// Replaces the tree by that of these spans, each with its number and its service.
+    pub fn build(&mut self, spans: impl Iterator<Item = (u32, Stored, u32)>) {
+        let Tree { calls, roots, .. } = self;
+        calls.clear();
+        roots.clear();
+        calls.extend(spans.map(|(number, span, callee)| Call {
+            span,
+            caller: NONE,
+            callee,
+            number,
+            server: None,
+            children: vec![],
+        }));
+        // In Zipkin a client and its server may share an id. Children then belong to the server.
+        let (mut by_id, mut clients) = (HashMap::default(), HashMap::default());
+        by_id.reserve(calls.len());
+        for (nth, Call { span, .. }) in calls.iter().enumerate() {
+            if span.side == Side::Client {
+                clients.insert(span.id, nth);
+                by_id.entry(span.id).or_insert(nth);
+            } else {
+                by_id.insert(span.id, nth);
+            }
+        }
+        let parent_of = |call: &Call| {
+            let shared = clients.get(&call.span.id).filter(|_| call.span.side == Side::Server);
+            shared.or(by_id.get(&call.span.parent).filter(|_| call.span.parent != 0)).copied()
+        };
+        let mut parents: Vec<Option<usize>> = calls.iter().map(parent_of).collect();
+        break_cycles(&mut parents);
+        for (nth, &parent) in parents.iter().enumerate() {
+            calls[nth].caller = parent.map_or(NONE, |parent| calls[parent].callee);
+            parent.map_or(&mut *roots, |parent| &mut calls[parent].children).push(nth);
+        }
+        (0..calls.len()).for_each(|call| self.join_with_server(call));
+    }
+
+    fn join_with_server(&mut self, client: usize) {
+        let calls = &mut self.calls;
+        let Call { span: Stored { side: Side::Client, remote, .. }, callee: own, .. } = calls[client] else { return };
+        let Some(nth) = calls[client].children.iter().position(|&child| calls[child].span.side == Side::Server) else {
+            if remote != NONE {
+                (calls[client].caller, calls[client].callee) = (own, remote);
+            }
+            return;
+        };
+        let server = calls[client].children.remove(nth);
+        let children = std::mem::take(&mut calls[server].children);
+        let Call { span, callee, number, .. } = calls[server];
+        let call = &mut calls[client];
+        call.span.name = span.name;
+        call.span.has_failed |= span.has_failed;
+        call.caller = own;
+        call.callee = callee;
+        call.server = Some(number);
+        call.children.extend(children);
+    }
+
+    /// Shows `emit` each call with the row that its parent became, depth first.
+    pub fn walk(&mut self, mut emit: impl FnMut(&Call, Option<Row>) -> Result<Option<Row>>) -> Result<()> {
+        let roots = std::mem::take(&mut self.roots);
+        let mut stack: Vec<_> = self.in_order(roots).into_iter().rev().map(|call| (call, None)).collect();
+        while let Some((call, parent)) = stack.pop() {
+            let row = emit(&self.calls[call], parent)?.or(parent);
+            let children = std::mem::take(&mut self.calls[call].children);
+            stack.extend(self.in_order(children).into_iter().rev().map(|child| (child, row)));
+        }
+        Ok(())
+    }
+
+    /// Siblings by time. Those that overlap have no order; they are listed by name, so that like traces look alike.
+    fn in_order(&mut self, mut siblings: Vec<usize>) -> Vec<usize> {
+        siblings.sort_by_key(|&call| self.calls[call].span.start);
+        let mut rest = &mut siblings[..];
+        while rest.len() > 1 {
+            let mut busy_until = self.calls[rest[0]].busy_until();
+            let overlaps = |&&call: &&usize| {
+                let overlaps = self.calls[call].span.start < busy_until;
+                busy_until = busy_until.max(self.calls[call].busy_until());
+                overlaps
+            };
+            let (together, later) = rest.split_at_mut(1 + rest[1..].iter().take_while(overlaps).count());
+            if together.len() > 1 {
+                self.has_overlaps = true;
+                self.by_name(together);
+            }
+            rest = later;
+        }
+        siblings
+    }
+
+    /// Takes calls by their start. A call that ends before another starts stays before it.
+    fn by_name(&self, together: &mut [usize]) {
+        let name =
+            |call: usize| (self.texts.bytes(self.calls[call].callee), self.texts.bytes(self.calls[call].span.name));
+        if self.only_by_name {
+            return together.sort_by_key(|&call| name(call));
+        }
+        let by_start = together.to_vec();
+        let mut waiting = by_start.iter().copied().enumerate().peekable();
+        let (mut free, mut ends) = (BinaryHeap::new(), BinaryHeap::<Reverse<(i64, usize)>>::new());
+        let mut is_listed = vec![false; together.len()];
+        for slot in together {
+            while ends.peek().is_some_and(|end| is_listed[end.0.1]) {
+                ends.pop();
+            }
+            while let Some((nth, call)) =
+                waiting.next_if(|&(_, call)| ends.peek().is_none_or(|end| self.calls[call].span.start < end.0.0))
+            {
+                free.push(Reverse((name(call), nth, call)));
+                ends.push(Reverse((self.calls[call].busy_until(), nth)));
+            }
+            let Some(Reverse((_, nth, call))) = free.pop() else { break };
+            is_listed[nth] = true;
+            *slot = call;
+        }
+    }
+}
+
+/// Makes a root of one span in each ring of parents.
+fn break_cycles(parents: &mut [Option<usize>]) {
+    let mut reached_from = vec![usize::MAX; parents.len()];
+    for start in 0..parents.len() {
+        let mut at = Some(start);
+        while let Some(span) = at.filter(|&span| reached_from[span] == usize::MAX) {
+            reached_from[span] = start;
+            parents[span].take_if(|parent| reached_from[*parent] == start);
+            at = parents[span];
+        }
+    }
+}

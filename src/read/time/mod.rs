@@ -1,0 +1,7 @@
+//! Times: one stamp, and a whole column of them.
+
+mod clock;
+mod stamp;
+
+pub use clock::{Clocks, read_instant};
+pub use stamp::{Stamp, duration, is_epoch, is_number};

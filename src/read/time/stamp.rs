@@ -1,0 +1,260 @@
+//! Times as people and programs write them. No format is asked for, so the numbers and names in a stamp are placed by
+//! their shapes; the calendar itself is chrono's.
+
+use crate::log::{DAY, SECOND};
+use crate::read::settings::DateOrder;
+use crate::read::vocabulary::time_unit;
+use chrono::{Month, NaiveDate, Weekday};
+
+pub const ORDERS: [DateOrder; 3] = [DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd];
+/// Zone names that mean one offset wherever they are used, in hours. Other names are passed over.
+const ZONES: [(&str, i64); 17] = [
+    ("UTC", 0),
+    ("GMT", 0),
+    ("Z", 0),
+    ("WET", 0),
+    ("WEST", 1),
+    ("BST", 1),
+    ("CET", 1),
+    ("CEST", 2),
+    ("EET", 2),
+    ("EEST", 3),
+    ("EST", -5),
+    ("EDT", -4),
+    ("CDT", -5),
+    ("MST", -7),
+    ("MDT", -6),
+    ("PST", -8),
+    ("PDT", -7),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Date {
+    Absent,
+    Whole(i32, u32, u32),
+    /// Month and day.
+    Yearless(u32, u32),
+    /// Three numbers whose order is open.
+    Open([u32; 3]),
+}
+
+#[derive(Clone, Copy)]
+pub struct Stamp {
+    pub(super) date: Date,
+    /// Nanoseconds since midnight in UTC, which may be negative.
+    pub(super) time: Option<i64>,
+    /// The offset from UTC that it states.
+    pub(super) zone: Option<i64>,
+}
+
+struct Scanner<'a>(&'a [u8]);
+
+impl<'a> Scanner<'a> {
+    #[inline]
+    fn take(&mut self, keep: impl Fn(&u8) -> bool) -> &'a [u8] {
+        let (taken, rest) = self.0.split_at(self.0.iter().take_while(|byte| keep(byte)).count());
+        self.0 = rest;
+        taken
+    }
+
+    /// The digits after one of `marks`, if that comes next.
+    #[inline]
+    fn digits_after(&mut self, marks: &[u8]) -> Option<&'a [u8]> {
+        let [mark, digit, ..] = self.0 else { return None };
+        (digit.is_ascii_digit() && marks.iter().any(|other| other == mark)).then(|| {
+            self.0 = &self.0[1..];
+            self.take(u8::is_ascii_digit)
+        })
+    }
+
+    /// A zone such as `+02:00`, `-0500` or `+1`, if that comes next.
+    fn offset(&mut self) -> Option<i64> {
+        let (is_west, digits) = (self.0.starts_with(b"-"), self.digits_after(b"+-")?);
+        let (hours, minutes) =
+            if digits.len() == 4 { digits.split_at(2) } else { (digits, self.digits_after(b":").unwrap_or(b"")) };
+        Some(clock(value(hours), value(minutes), 0)? * if is_west { -1 } else { 1 })
+    }
+}
+
+#[inline]
+fn value(digits: &[u8]) -> u32 {
+    digits.iter().take(9).fold(0, |value, digit| value * 10 + u32::from(digit - b'0'))
+}
+
+pub fn fraction(digits: &[u8]) -> i64 {
+    const SCALES: [i64; 10] = [0, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1_000, 100, 10, 1];
+    i64::from(value(digits)) * SCALES[digits.len().min(9)]
+}
+
+fn clock(hours: u32, minutes: u32, seconds: u32) -> Option<i64> {
+    (hours <= 24 && minutes < 60 && seconds <= 60).then(|| i64::from(hours * 3600 + minutes * 60 + seconds) * SECOND)
+}
+
+fn full_year(year: u32) -> i32 {
+    (year
+        + if year < 69 {
+            2000
+        } else if year < 100 {
+            1900
+        } else {
+            0
+        }) as i32
+}
+
+impl Stamp {
+    /// Strict: anything in `text` that is not part of a date or time makes it none.
+    #[inline]
+    pub fn parse(text: &[u8]) -> Option<Stamp> {
+        Stamp::parse_iso(text).or_else(|| Stamp::parse_any(text))
+    }
+
+    /// `2026-01-31T12:00:00.5Z` and its near variants, which most large logs have, by position alone.
+    #[inline]
+    fn parse_iso(text: &[u8]) -> Option<Stamp> {
+        let (&[y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1, b'T' | b' ', h0, h1, b':', n0, n1, b':', s0, s1], rest) =
+            text.split_first_chunk()?
+        else {
+            return None;
+        };
+        let digits = [y0, y1, y2, y3, m0, m1, d0, d1, h0, h1, n0, n1, s0, s1].map(|digit| digit.wrapping_sub(b'0'));
+        let pair = |nth: usize| u32::from(digits[2 * nth]) * 10 + u32::from(digits[2 * nth + 1]);
+        let mut scanner = Scanner(rest);
+        let time = clock(pair(4), pair(5), pair(6))? + scanner.digits_after(b".,").map_or(0, fraction);
+        let zone = match scanner.0 {
+            [] => None,
+            [b'Z'] => Some(0),
+            _ => Some(scanner.offset().filter(|_| scanner.0.is_empty())?),
+        };
+        let is_valid = digits.iter().fold(true, |valid, &digit| valid & (digit < 10))
+            && (1..=12).contains(&pair(2))
+            && (1..=31).contains(&pair(3));
+        is_valid.then(|| Stamp {
+            date: Date::Whole((pair(0) * 100 + pair(1)) as i32, pair(2), pair(3)),
+            time: Some(time - zone.unwrap_or(0)),
+            zone,
+        })
+    }
+
+    fn parse_any(text: &[u8]) -> Option<Stamp> {
+        let mut scanner = Scanner(text);
+        let (mut numbers, mut count) = ([&[][..]; 3], 0);
+        let (mut month, mut time, mut zone) = (None, None, None);
+        while let Some(&byte) = scanner.0.first() {
+            if byte.is_ascii_digit() {
+                let digits = scanner.take(u8::is_ascii_digit);
+                let compact_date = count == 1 && numbers[0].len() >= 6;
+                if time.is_none() && compact_date && digits.len() == 6 {
+                    let whole = clock(value(&digits[..2]), value(&digits[2..4]), value(&digits[4..]))?;
+                    time = Some(whole + scanner.digits_after(b".,").map_or(0, fraction));
+                } else if let Some(minutes) = (time.is_none() && digits.len() <= 2)
+                    .then(|| scanner.digits_after(if count == 3 { b":.-" } else { b":" }))
+                    .flatten()
+                {
+                    let seconds = scanner.digits_after(if count == 3 { b":.-" } else { b":" }).map_or(0, value);
+                    let part = scanner.digits_after(b".,").map(fraction);
+                    let part = part.or_else(|| {
+                        scanner.digits_after(b":").map(|milli| i64::from(value(milli).min(999)) * 1_000_000)
+                    });
+                    time = Some(clock(value(digits), value(minutes), seconds)? + part.unwrap_or(0));
+                } else if time.is_some() && (digits.len() != 4 || month.is_none()) && count > 0 {
+                    return None;
+                } else {
+                    *numbers.get_mut(count)? = digits;
+                    count += 1;
+                }
+            } else if byte.is_ascii_alphabetic() {
+                let word = str::from_utf8(scanner.take(u8::is_ascii_alphabetic)).ok()?;
+                let is = |other: &str| word.eq_ignore_ascii_case(other);
+                if is("T") || (count > 0 && ["st", "nd", "rd", "th", "at"].into_iter().any(is)) {
+                } else if let Some(named) = ZONES.iter().find(|zone| time.is_some() && is(zone.0)) {
+                    zone = Some(named.1 * 3600 * SECOND);
+                } else if is("am") || is("pm") {
+                    time = Some(time? % (DAY / 2) + if is("pm") { DAY / 2 } else { 0 });
+                } else if let Ok(name) = if is("Sept") { Ok(Month::September) } else { word.parse::<Month>() } {
+                    month = Some(name.number_from_month());
+                } else if word.parse::<Weekday>().is_err()
+                    && !(time.is_some() && word.len() <= 4 && word.ends_with("ST"))
+                {
+                    return None;
+                }
+            } else if let Some(written) = (time.is_some() && count > 0).then(|| scanner.offset()).flatten() {
+                zone = Some(written);
+            } else if matches!(byte, b' ' | b'-' | b'/' | b'.' | b',' | b':' | b'_' | b'[' | b']' | b'\t') {
+                scanner.0 = &scanner.0[1..];
+            } else {
+                return None;
+            }
+        }
+        let [a, b, c] = numbers.map(value);
+        let date = match (month, count, numbers[0].len()) {
+            (None, 0, _) if time.is_some() => Date::Absent,
+            (Some(month), 1, ..=2) => Date::Yearless(month, a),
+            (Some(month), 2, 4) => Date::Whole(a as i32, month, b),
+            (Some(month), 2, ..=2) => Date::Whole(full_year(b), month, a),
+            (None, 1, 6 | 8) if time.is_some() => Date::Whole(full_year(a / 10_000), a / 100 % 100, a % 100),
+            (None, 2, ..=2) if time.is_some() => {
+                if a > 12 {
+                    Date::Yearless(b, a)
+                } else {
+                    Date::Yearless(a, b)
+                }
+            }
+            (None, 3, 4) => Date::Whole(a as i32, b, c),
+            (None, 3, ..=2) if matches!(numbers[2].len(), 2 | 4) => Date::Open([a, b, c]),
+            _ => return None,
+        };
+        let plausible = match date {
+            Date::Absent => true,
+            Date::Whole(_, month, day) | Date::Yearless(month, day) => {
+                (1..=12).contains(&month) && (1..=31).contains(&day)
+            }
+            Date::Open(numbers) => ORDERS.into_iter().any(|order| arrange(numbers, order).is_some()),
+        };
+        plausible.then_some(Stamp { date, time: time.map(|time| time - zone.unwrap_or(0)), zone })
+    }
+
+    /// Higher for a stamp that says more.
+    pub fn completeness(&self) -> usize {
+        2 * usize::from(self.time.is_some()) + usize::from(self.date != Date::Absent)
+    }
+}
+
+pub fn arrange([a, b, c]: [u32; 3], order: DateOrder) -> Option<NaiveDate> {
+    match order {
+        DateOrder::Dmy => NaiveDate::from_ymd_opt(full_year(c), b, a),
+        DateOrder::Mdy => NaiveDate::from_ymd_opt(full_year(c), a, b),
+        DateOrder::Ymd => NaiveDate::from_ymd_opt(full_year(a), b, c),
+    }
+}
+
+/// The whole and fractional digits of a plain decimal number.
+pub fn decimal(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let mut scanner = Scanner(text);
+    let parts = (scanner.take(u8::is_ascii_digit), scanner.digits_after(b".,").unwrap_or(b""));
+    (scanner.0.is_empty() && !parts.0.is_empty()).then_some(parts)
+}
+
+/// Whether `text` is seconds, or thousandths and so on of them, since 1970, and falls between 2001 and 2096.
+pub fn is_epoch(text: &[u8]) -> bool {
+    decimal(text)
+        .is_some_and(|(whole, _)| matches!(whole.len(), 10 | 13 | 16 | 19) && (b'1'..=b'3').contains(&whole[0]))
+}
+
+pub fn is_number(text: &[u8]) -> bool {
+    decimal(text.strip_prefix(b"-").unwrap_or(text)).is_some()
+}
+
+/// The duration at the start of `text`, such as `12 ms` or `1.5s`, in nanoseconds. A bare number is in `unit`.
+#[inline]
+pub fn duration(text: &[u8], unit: Option<i64>) -> Option<i64> {
+    let mut scanner = Scanner(text);
+    let whole = Some(scanner.take(u8::is_ascii_digit)).filter(|digits| (1..=18).contains(&digits.len()))?;
+    let part = scanner.digits_after(b".").map_or(0, fraction);
+    scanner.take(|&byte| byte == b' ');
+    let unit = match scanner.take(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii()) {
+        [] => unit.filter(|_| scanner.0.is_empty())?,
+        word => time_unit(word)?,
+    };
+    let whole = whole.iter().fold(0, |value, digit| value * 10 + i64::from(digit - b'0'));
+    whole.checked_mul(unit)?.checked_add((part as f64 * (unit as f64 / SECOND as f64)).round() as i64)
+}

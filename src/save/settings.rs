@@ -1,0 +1,56 @@
+//! Reading settings as a file. Version 2 adds fields, and may name kinds as they are once masked.
+
+use super::{is_default, stored_form};
+use crate::error::{Result, Stored};
+use crate::read::{Condition, DateOrder, ReadSettings};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+pub const VERSION: u32 = 2;
+
+stored_form! {
+    #[serde(deny_unknown_fields)]
+    struct Settings of ReadSettings {
+        format: Option<String>,
+        trace_by: Option<String>,
+        event: Option<String>,
+        caller: Option<String>,
+        callee: Option<String>,
+        time: Option<String>,
+        date_order: Option<DateOrder>,
+        pattern: Option<String>,
+        separator: Option<String>,
+        templates: Option<bool>,
+        keep_assets: bool,
+        ignore: Vec<String>,
+        hide: Vec<String>,
+        rename: BTreeMap<String, String>,
+        split: BTreeMap<String, String>,
+        // From version 2 on.
+        trace_start: Option<String>,
+        keep_private: bool,
+        edition: Option<u32>,
+        #[serde(rename = "where")]
+        conditions: Vec<Condition>,
+        since: Option<String>,
+        until: Option<String>,
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct SettingsFile {
+    settings: Settings,
+}
+
+impl ReadSettings {
+    /// As a versioned file.
+    pub fn to_file(&self) -> String {
+        Stored::Reading.write(VERSION, &SettingsFile { settings: self.clone().into() })
+    }
+
+    /// From the text of such a file.
+    pub fn from_file(text: &str) -> Result<Self> {
+        Stored::Reading.version_of(text)?;
+        Stored::Reading.parse(text.as_bytes()).map(|file: SettingsFile| file.settings.into())
+    }
+}

@@ -1,0 +1,108 @@
+//! From a search's results to a rules file.
+
+use super::results::{Figures, Results};
+use super::{Listing, Query, Search};
+use crate::check::{Judge, KindName, KnownKind, RuleFile, SavedRule, most_skipped_percent, skipped_percent};
+use crate::discover::{GrownRule, guards};
+use crate::error::{Limit, Result, fail};
+use crate::limits;
+use crate::log::{Kind, KindSet};
+use crate::pattern::BoundRule;
+use crate::read::{KnownTemplates, ReadSettings, digest};
+use crate::slice::Sliced;
+use crate::thresholds::GUARD_OVERLAP_SAMPLE;
+use crate::work::{Job, Meter, STEP, Task};
+use foldhash::HashSet;
+use std::rc::Rc;
+
+pub(crate) fn learnt(log: &Sliced, rule: &BoundRule, figures: Figures) -> SavedRule {
+    let (log, Figures { support, premise_support, standing, .. }) = (log.log(), figures);
+    SavedRule::learnt(rule.named(|kind| log.name(kind)), support, premise_support, standing, log.traces.len())
+}
+
+/// With its leading premise.
+pub(crate) fn grown(log: &Sliced, rule: &GrownRule) -> SavedRule {
+    learnt(log, &rule.rule(0), Figures::of_grown(rule))
+}
+
+/// What is needed to read another log as this one was, with no rules or kinds as yet.
+pub(crate) fn reading_of(log: &Sliced) -> RuleFile {
+    let kinds = &log.reading.table.kinds;
+    let templates =
+        (0..kinds.len() as Kind).take_while(|_| log.reading.roles.templates).map(|kind| kinds.get(kind).label);
+    RuleFile {
+        // Another log is from another time.
+        reading: ReadSettings { since: None, until: None, ..log.chosen_settings() },
+        templates: KnownTemplates::of(templates),
+        traces: log.log().traces.len(),
+        skipped_percent: skipped_percent(log),
+        most_skipped_percent: most_skipped_percent(log),
+        ..RuleFile::default()
+    }
+}
+
+async fn gather(log: &Sliced, shown: Vec<(BoundRule, Figures)>, guarding: Vec<GrownRule>, meter: &Meter) -> RuleFile {
+    let (mut file, mut judge) = (reading_of(log), Judge::new(log));
+    let mut named = KindSet::new(log.log().kinds.len());
+    for (rule, figures) in &shown {
+        let parallel = judge.parallel(rule, usize::MAX, meter).await;
+        file.rules.push(SavedRule { parallel, ..learnt(log, rule, *figures) });
+        rule.pattern.iter().for_each(|&kind| _ = named.insert(kind));
+        meter.spend(50 * rule.pattern.len()).await;
+    }
+    let shown: HashSet<&BoundRule> = shown.iter().take_while(|_| !guarding.is_empty()).map(|shown| &shown.0).collect();
+    for guard in guarding {
+        let (rule, saved) = (guard.rule(0), grown(log, &guard));
+        if !saved.note_only && !shown.contains(&rule) {
+            let parallel = judge.parallel(&rule, GUARD_OVERLAP_SAMPLE, meter).await;
+            file.guards.push(SavedRule { parallel, standing: None, ..saved });
+            rule.pattern.iter().for_each(|&kind| _ = named.insert(kind));
+        }
+    }
+    for ((name, tally), kind) in log.log().kinds.names().zip(&log.log().tallies).zip(0..) {
+        let name = if named.contains(kind) { KindName::Text(name.to_owned()) } else { KindName::Digest(digest(name)) };
+        file.kinds.push(KnownKind { name, events: tally.events, traces: tally.traces });
+        meter.spend(200).await;
+    }
+    file
+}
+
+/// The rules of a log's overview, without guards.
+pub(crate) async fn overview_rules(log: &Rc<Sliced>, meter: &Meter) -> Result<RuleFile> {
+    let mut search = Search::new(log.clone(), &Query::default(), 1)?;
+    while !search.step()? {
+        meter.spend(STEP as usize).await;
+    }
+    Ok(gather(log, search.each(&Listing::default()).collect(), vec![], meter).await)
+}
+
+impl Search {
+    /// The rules, with what is needed to check another log. For an overview this also mines the guards.
+    pub fn rule_file(&self, listing: &Listing) -> Result<RuleFile> {
+        self.start_rule_file(listing)?.finish()
+    }
+
+    /// [`Search::rule_file`] in steps.
+    pub fn start_rule_file(&self, listing: &Listing) -> Result<Task<RuleFile>> {
+        let (mut shown, mut events) = (Vec::new(), 0);
+        for (rule, figures) in self.each(listing) {
+            events += figures.length;
+            if events > limits::RULE_FILE_EVENTS {
+                fail!(Limit::RuleFileEvents);
+            }
+            shown.push((rule, figures));
+        }
+        let overview =
+            if let Results::Overview(overview) = &self.results { Some(overview.borrow().clone()) } else { None };
+        let log = self.log.clone();
+        Ok(Task::new(|meter| async move {
+            let mut guarding = Vec::new();
+            if let Some(overview) = &overview {
+                let log = &log;
+                let job = Job::new(|meter| async move { guards(log.log(), log.merged(), overview, &meter).await });
+                guarding = meter.within(u64::MAX, job).await.transpose()?.unwrap_or_default();
+            }
+            Ok(gather(&log, shown, guarding, &meter).await)
+        }))
+    }
+}

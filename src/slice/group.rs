@@ -1,0 +1,162 @@
+//! Gathering rows by their key, putting each group in order, and cutting it where a new trace begins.
+
+use super::Key;
+use crate::log::{Column, Groups, NONE, Position, Row, Times, Value};
+use crate::read::Reading;
+use crate::thresholds::{ORDER_SAMPLE, VISIT_PAUSE};
+use foldhash::HashMap;
+
+/// Numbers keys from 0 in the order in which they first come. A key is a number so far and one more value.
+#[derive(Default)]
+struct Numbering {
+    numbers: HashMap<(u32, Value), u32>,
+    /// For keys of one value that is in the dictionary, by its entry.
+    by_entry: Vec<u32>,
+    last: Option<((u32, Value), u32)>,
+    count: u32,
+}
+
+impl Numbering {
+    #[inline]
+    fn number(&mut self, so_far: u32, value: Value) -> u32 {
+        if so_far == NONE || value == Value::NONE {
+            return NONE;
+        }
+        if let Some((_, number)) = self.last.filter(|last| last.0 == (so_far, value)) {
+            return number;
+        }
+        let number = match value.entry().filter(|_| so_far == 0) {
+            Some(entry) => &mut self.by_entry[entry as usize],
+            None => self.numbers.entry((so_far, value)).or_insert(NONE),
+        };
+        if *number == NONE {
+            *number = self.count;
+            self.count += 1;
+        }
+        self.last.insert(((so_far, value), *number)).1
+    }
+}
+
+/// The groups in the order of their first rows, and the rows that are in none.
+pub fn by_key(reading: &Reading, key: &Key) -> (Groups, Vec<Row>) {
+    let table = &reading.table;
+    let numbered = |rows, ends: Vec<u32>| Groups { rows, keys: (0..ends.len() as u32).collect(), ends };
+    if *key == Key::Record {
+        return (numbered(None, table.places.record_ends.clone()), vec![]);
+    }
+    let mut numbers = vec![0; table.len()];
+    if key.is_per_file(reading) {
+        let mut files = Numbering::default();
+        let file = |row| Value(2 * reading.files.index_of(table.place(row)) as u64 + 1);
+        table.rows().for_each(|row| numbers[row.index()] = files.number(0, file(row)));
+    }
+    // A row with a second value of its key is in a second group.
+    let mut further: Vec<(Row, u32)> = Vec::new();
+    for &field in key.fields() {
+        let mut numbering = Numbering { by_entry: vec![NONE; table.fields.dictionary_size()], ..Numbering::default() };
+        let mut second_values = table.fields.further(field).peekable();
+        let mut earlier = std::mem::take(&mut further).into_iter().peekable();
+        for (row, number) in table.rows().zip(&mut numbers) {
+            let (so_far, value) = (*number, table.fields.get(field, row));
+            *number = numbering.number(so_far, value);
+            while let Some((_, second)) = second_values.next_if(|second| second.0 == row) {
+                further.push((row, numbering.number(so_far, second)));
+            }
+            while let Some((_, so_far)) = earlier.next_if(|earlier| earlier.0 == row) {
+                further.push((row, numbering.number(so_far, value)));
+            }
+        }
+    }
+
+    let members =
+        || table.rows().zip(numbers.iter().copied()).chain(further.iter().copied()).filter(|member| member.1 != NONE);
+    let mut ends: Vec<u32> = Vec::new();
+    for (_, number) in members() {
+        ends.resize(ends.len().max(number as usize + 1), 0);
+        ends[number as usize] += 1;
+    }
+    let mut total = 0;
+    for size in &mut ends {
+        total += std::mem::replace(size, total);
+    }
+    let mut rows = vec![Row::default(); total as usize];
+    for (row, number) in members() {
+        rows[ends[number as usize] as usize] = row;
+        ends[number as usize] += 1;
+    }
+    for &(_, number) in further.iter().filter(|member| member.1 != NONE) {
+        rows[crate::log::range(&ends, number as usize)].sort_unstable();
+    }
+    (numbered(Some(rows), ends), table.rows().filter(|row| numbers[row.index()] == NONE).collect())
+}
+
+pub struct Sorted {
+    /// Neighbours with the same rank.
+    pub ties: u64,
+    pub was_newest_first: bool,
+}
+
+/// Whether ranks run backwards in the file, as in many exports.
+fn is_newest_first(groups: &Groups, rank: impl Fn(Row) -> u64) -> bool {
+    let (mut forward, mut backward) = (0, 0);
+    let seconds = (0..groups.len()).flat_map(|group| groups.range(group).skip(1));
+    for at in seconds.take(ORDER_SAMPLE) {
+        let [first, second] = [at - 1, at].map(|at| rank(groups.row(Position(at))));
+        forward += usize::from(first != 0 && first < second);
+        backward += usize::from(second != 0 && second < first);
+    }
+    backward > 9 * forward + 2
+}
+
+/// Sorts each group, stably. A row of rank 0 stays behind the one before it.
+pub fn sort(groups: &mut Groups, rank: impl Fn(Row) -> u64) -> Sorted {
+    let was_newest_first = is_newest_first(groups, &rank);
+    let mut ties = 0;
+    let ties_if_sorted = |rows: &[Row]| {
+        let mut ranks = rows.iter().map(|&row| rank(row));
+        let mut previous = ranks.next()?;
+        ranks.try_fold(0, |ties, rank| match std::mem::replace(&mut previous, rank) {
+            before if before > rank => None,
+            before => Some(ties + u64::from(before == rank)),
+        })
+    };
+    for group in 0..groups.len() {
+        let range = groups.range(group);
+        let rows = &mut groups.rows_mut()[range];
+        if was_newest_first {
+            rows.reverse();
+        }
+        ties += ties_if_sorted(rows).unwrap_or_else(|| {
+            let mut latest = 0;
+            rows.sort_by_cached_key(|&row| {
+                latest = Some(rank(row)).filter(|&rank| rank != 0).unwrap_or(latest);
+                latest
+            });
+            rows.windows(2).filter(|pair| rank(pair[0]) == rank(pair[1])).count() as u64
+        });
+    }
+    Sorted { ties, was_newest_first }
+}
+
+/// Cuts the groups before each row that `starts` marks, and at long pauses in `times`. Only instants have pauses.
+/// The pieces are put in the order in which they begin in the file.
+pub fn cut(groups: &mut Groups, times: Option<&Times>, starts: &Column) {
+    if times.is_none() && starts.len() == 0 {
+        return;
+    }
+    let is_pause = |a: Row, b: Row| Some(times?.instant(b)?.saturating_sub(times?.instant(a)?) > VISIT_PAUSE);
+    let together = |&a: &Row, &b: &Row| starts.get(b.index()) == 0 && is_pause(a, b) != Some(true);
+    let rows = std::mem::take(groups.rows_mut());
+    let pieces_of = |group: usize| {
+        let key = groups.keys[group];
+        rows[groups.range(group)].chunk_by(together).map(move |piece| (piece, key))
+    };
+    let mut pieces: Vec<(&[Row], u32)> = (0..groups.len()).flat_map(pieces_of).collect();
+    pieces.sort_by_cached_key(|(piece, _)| piece.iter().min().copied());
+    *groups = Groups { rows: Some(Vec::with_capacity(rows.len())), ..Groups::default() };
+    for (piece, key) in pieces {
+        groups.rows_mut().extend(piece);
+        groups.ends.push((groups.events() + piece.len()) as u32);
+        groups.keys.push(key);
+    }
+}

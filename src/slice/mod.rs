@@ -1,0 +1,213 @@
+//! From a reading to traces: the key, the order, the filters, and the kinds that are hidden, renamed or split.
+//!
+//! All of it works on the event table, so none of it reads the files.
+
+mod filter;
+mod group;
+mod key;
+mod lookup;
+mod relabel;
+
+pub(crate) use filter::Filter;
+pub(crate) use key::{Key, RatedKey};
+pub(crate) use relabel::Relabelled;
+
+use crate::error::{LogError, Reason, Result, SettingError, fail};
+use crate::log::{Field, Groups, Kind, Log, MergedLog, NONE, Position, Row, Sequences, Slicing, Times};
+use crate::read::{Account, EXAMPLES, Notice, Order, ReadSettings, Reading, nothing_read, vocabulary};
+use crate::thresholds::{NOTABLE_TIES, TWINS_LOOKED_AT};
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+/// A reading, gathered into traces in one way.
+pub(crate) struct Sliced {
+    pub reading: Rc<Reading>,
+    /// As they were asked for.
+    pub settings: ReadSettings,
+    pub slicing: Slicing,
+    /// The key in use, and then the other candidates.
+    pub keys: Vec<RatedKey>,
+    pub are_visits: bool,
+    pub relabelled: Relabelled,
+    pub filter: Filter,
+    pub filtered_traces: usize,
+    /// The events that have no key, ascending. They are in no trace.
+    pub keyless: Vec<Row>,
+    /// The reading's, and what slicing adds to it.
+    pub account: Account,
+    merged: OnceCell<MergedLog>,
+    by_label: OnceCell<foldhash::HashMap<String, Kind>>,
+}
+
+/// How a reading would be sliced, once the names in the settings are known to be fields.
+pub(crate) struct Plan {
+    keys: Vec<RatedKey>,
+    notices: Vec<Notice>,
+    filter: Filter,
+    splits: HashMap<String, Option<Field>>,
+}
+
+impl Plan {
+    pub fn new(reading: &Reading, settings: &ReadSettings) -> Result<Self> {
+        let (keys, notices) = key::choose(reading, settings)?;
+        let split = |(kind, field): (&String, &String)| {
+            let field = (field != "*").then(|| vocabulary::require(&reading.table.fields, field)).transpose()?;
+            Ok((crate::read::public(kind, settings).into_owned(), field))
+        };
+        let splits = settings.split.iter().map(split).collect::<Result<_>>()?;
+        Ok(Plan { keys, notices, filter: Filter::new(reading, settings)?, splits })
+    }
+
+    pub fn key(&self) -> &Key {
+        &self.keys[0].key
+    }
+
+    /// The fields that it needs and the reading has not kept whole.
+    pub fn lacking(&self, reading: &Reading) -> Vec<String> {
+        let fields = &reading.table.fields;
+        let needed = self.keys[0].key.fields().iter().copied().chain(self.filter.fields());
+        let needed = needed.chain(self.splits.values().flatten().copied());
+        needed.filter(|&field| !fields.is_whole(field)).map(|field| fields.name(field).to_owned()).collect()
+    }
+
+    /// The traces under one reading of the times, and how many the filter took.
+    fn traces(&self, reading: &Reading, order: Order, times: &Times, account: &mut Account) -> Result<Traces> {
+        let key = &self.keys[0].key;
+        let (mut groups, keyless) = group::by_key(reading, key);
+        match (order, times.ranks()) {
+            (Order::ByTime, Some(ranks)) => {
+                let sorted = group::sort(&mut groups, |row| ranks.get(row.index()));
+                let neighbours = (groups.events() - groups.len()) as u64;
+                if NOTABLE_TIES.is_passed(sorted.ties, neighbours) {
+                    let is_newest_first = sorted.was_newest_first;
+                    account.notice(Notice::EqualTimes { ties: sorted.ties, neighbours, is_newest_first });
+                }
+            }
+            (Order::ByLine, _) => _ = group::sort(&mut groups, |row| reading.table.places.line(row) + 1),
+            _ => {}
+        }
+        let pauses = (order == Order::ByTime && key.gives_visits(reading)).then_some(times);
+        group::cut(&mut groups, pauses, &reading.starts);
+        let before = (groups.len(), groups.events());
+        self.filter.apply(&mut groups, &reading.table.fields, times)?;
+        if groups.len() < before.0 {
+            account.add_many(Reason::FilteredOut, (before.1 - groups.events()) as u64);
+        }
+        Ok(Traces { filtered: before.0 - groups.len(), groups, keyless })
+    }
+
+    /// Dates such as `01/02/03` need no decision as long as every reading of them gives the same traces.
+    fn order(&self, reading: &Reading) -> Result<Order> {
+        let order = reading.roles.order;
+        let Some(open) = reading.open_dates.as_ref().filter(|_| order == Order::ByTime || self.filter.is_by_time())
+        else {
+            return Ok(order);
+        };
+        let groups = |times| self.traces(reading, order, times, &mut Account::default()).ok().map(|found| found.groups);
+        let first = groups(&reading.table.times);
+        let example = open.example.clone();
+        match open.other_times.is_empty() {
+            false if open.other_times.iter().all(|times| groups(times) == first) => Ok(order),
+            _ if reading.format.has_lines_of_prose() && !self.filter.is_by_time() => Ok(Order::AsRead),
+            true => Err(LogError::MixedDates { example }.into()),
+            false => Err(LogError::AmbiguousDates { example }.into()),
+        }
+    }
+
+    pub fn slice(self, reading: Rc<Reading>, settings: &ReadSettings) -> Result<Sliced> {
+        let (table, mut account) = (&reading.table, reading.account.clone());
+        let by_resource = matches!(self.keys[0].key.fields(), &[field] if table.fields.name(field) == "resource");
+        account.notices.retain(|notice| by_resource || !matches!(notice, Notice::NeverClosed { .. }));
+        account.notices.extend(self.notices.iter().cloned());
+        let order = self.order(&reading)?;
+        let Traces { mut groups, keyless, filtered } = self.traces(&reading, order, &table.times, &mut account)?;
+        if groups.len() == 0 && filtered > 0 {
+            fail!(SettingError::AllFilteredOut(self.filter.words()));
+        }
+        if !keyless.is_empty() {
+            let example = |&row: &Row| (table.place(row), table.kinds.get(table.kind(row)).label.to_owned());
+            account.add_many(Reason::NoKey, keyless.len() as u64).examples =
+                keyless.iter().take(EXAMPLES).map(example).collect();
+        }
+        let (relabelled, kinds, mut events) = relabel::apply(&reading, settings, &self.splits, &groups, &mut account)?;
+        if relabelled.hides_any() {
+            groups.retain(|_, Position(at)| events[at] != NONE);
+            events.retain(|&kind| kind != NONE);
+        }
+        if events.is_empty() {
+            return Err(nothing_read(reading.format, &reading.files, &account));
+        }
+        let log = Log::new(kinds, Sequences { events, ends: groups.ends.clone() });
+        let mut sliced = Sliced {
+            settings: settings.clone(),
+            slicing: Slicing { log, groups },
+            are_visits: self.keys[0].key.gives_visits(&reading),
+            keys: self.keys,
+            relabelled,
+            filter: self.filter,
+            filtered_traces: filtered,
+            keyless,
+            account,
+            reading,
+            merged: OnceCell::new(),
+            by_label: OnceCell::new(),
+        };
+        let notices = [sliced.too_short(), sliced.near_twins().filter(|_| sliced.has_actions())];
+        sliced.account.notices.extend(notices.into_iter().flatten());
+        Ok(sliced)
+    }
+}
+
+struct Traces {
+    groups: Groups,
+    keyless: Vec<Row>,
+    filtered: usize,
+}
+
+impl Sliced {
+    pub fn log(&self) -> &Log {
+        &self.slicing.log
+    }
+
+    pub fn merged(&self) -> &MergedLog {
+        self.merged.get_or_init(|| MergedLog::new(self.log()))
+    }
+
+    /// Whether its events are statements or activities rather than calls.
+    pub fn has_actions(&self) -> bool {
+        let roles = &self.reading.roles;
+        self.reading.format.actions && roles.caller.is_none() && roles.client.is_none()
+    }
+
+    /// The settings with every guess written in.
+    pub fn chosen_settings(&self) -> ReadSettings {
+        let guessed = ReadSettings { trace_by: Some(self.keys[0].trace_by.clone()), ..self.reading.guessed.clone() };
+        guessed.over(self.settings.clone())
+    }
+
+    /// The line in its file, from 1.
+    pub fn line(&self, position: Position) -> u64 {
+        self.reading.files.line_of(self.place(position))
+    }
+
+    pub fn place(&self, position: Position) -> crate::log::Place {
+        self.reading.table.place(self.slicing.row(position))
+    }
+
+    fn too_short(&self) -> Option<Notice> {
+        let (traces, events) = (self.log().traces.len(), self.log().traces.events.len());
+        let better = self.keys.iter().skip(1).find(|key| key.rating.events >= 3 * key.rating.traces);
+        let better = better.map(|key| (key.name.clone(), key.rating.events / key.rating.traces));
+        (traces > 1 && 2 * events < 3 * traces).then_some(Notice::ShortTraces { traces, events, better })
+    }
+
+    /// Two kinds that are probably one, typed in two ways. Only the user can tell.
+    fn near_twins(&self) -> Option<Notice> {
+        let mut by_spelling = HashMap::new();
+        self.log().kinds.names().take(TWINS_LOOKED_AT).find_map(|name| {
+            let twin = by_spelling.insert(name.trim_end_matches('.').to_lowercase(), name)?;
+            Some(Notice::NearTwins(twin.to_owned(), name.to_owned()))
+        })
+    }
+}

@@ -1,0 +1,129 @@
+//! From the kinds as they were read to the kinds of the traces: splitting, then hiding and renaming.
+
+use crate::error::{Reason, Result};
+use crate::log::{EventName, Field, Groups, Kind, Kinds, NONE, Row, Value};
+use crate::read::{Account, ReadSettings, Reading, compile, own_label, public};
+use std::collections::{HashMap, HashSet};
+
+const ASSET_ENDINGS: &[&str] = &[
+    "avif", "bmp", "css", "eot", "gif", "ico", "jpeg", "jpg", "js", "map", "mjs", "otf", "png", "svg", "swf", "ttf",
+    "webp", "woff", "woff2", "xbm",
+];
+
+fn is_asset(label: &str) -> bool {
+    let path = label.split(' ').find(|word| word.starts_with('/')).unwrap_or(label);
+    path == "/robots.txt"
+        || path
+            .rsplit_once('.')
+            .is_some_and(|(_, ending)| ASSET_ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
+/// The kinds before any is hidden or renamed: the reading's, and then those that splitting made.
+pub(crate) struct Relabelled {
+    split: Kinds,
+    /// For each, its events in the traces.
+    pub events: Vec<u32>,
+    /// For each, its kind in the log; [`NONE`] if it is hidden or in no trace.
+    pub kinds: Vec<Kind>,
+}
+
+impl Relabelled {
+    /// The set that holds one of these kinds, and its number there.
+    pub fn locate<'a>(&'a self, reading: &'a Reading, kind: usize) -> (&'a Kinds, Kind) {
+        match kind.checked_sub(reading.table.kinds.len()) {
+            Some(split) => (&self.split, split as Kind),
+            None => (&reading.table.kinds, kind as Kind),
+        }
+    }
+
+    pub fn hides_any(&self) -> bool {
+        self.events.iter().zip(&self.kinds).any(|(&events, &kind)| events > 0 && kind == NONE)
+    }
+}
+
+/// Gives each event of a kind that is split its own kind, by a field or by its wording.
+fn split(
+    reading: &Reading,
+    settings: &ReadSettings,
+    splits: &HashMap<String, Option<Field>>,
+    groups: &Groups,
+    events: &mut [Kind],
+) -> Kinds {
+    let (table, mut made) = (&reading.table, Kinds::default());
+    let by_kind: foldhash::HashMap<Kind, Option<Field>> =
+        splits.iter().filter_map(|(name, &field)| Some((table.kinds.find(name)?, field))).collect();
+    if by_kind.is_empty() {
+        return made;
+    }
+    let mut known = foldhash::HashMap::default();
+    for (row, kind) in (0..groups.len()).flat_map(|group| groups.get(group)).zip(events) {
+        let Some(&field) = by_kind.get(kind) else { continue };
+        let value = field.map_or(Value(table.wording(row) as u64 + 1), |field| table.fields.get(field, row));
+        let mut make = |row: Row| {
+            let whole = table.kinds.get(*kind);
+            let label = match field {
+                Some(_) => format!("{} [{}]", whole.label, public(&table.fields.text(value), settings)),
+                None => own_label(&reading.wordings, table.wording(row), settings).into_owned(),
+            };
+            let event = EventName { label: &label, ..whole };
+            table.kinds.find(&event.to_string()).unwrap_or_else(|| table.kinds.len() as Kind + made.add(&event))
+        };
+        if value != Value::NONE {
+            *kind = *known.entry((*kind, value)).or_insert_with(|| make(row));
+        }
+    }
+    made
+}
+
+/// Returns the log's kinds too, and the kind of each event of `groups`, which is [`NONE`] for a hidden one.
+pub fn apply(
+    reading: &Reading,
+    settings: &ReadSettings,
+    splits: &HashMap<String, Option<Field>>,
+    groups: &Groups,
+    account: &mut Account,
+) -> Result<(Relabelled, Kinds, Vec<Kind>)> {
+    let table = &reading.table;
+    let mut events: Vec<Kind> = Vec::with_capacity(groups.events());
+    match &groups.rows {
+        Some(rows) => events.extend(rows.iter().map(|&row| table.kind(row))),
+        None => table.wordings.iter().for_each(|wording| events.push(table.kind_of_wording[wording as usize])),
+    }
+    let split = split(reading, settings, splits, groups, &mut events);
+    let count = table.kinds.len() + split.len();
+    let mut listed = Relabelled { split, events: vec![0; count], kinds: vec![NONE; count] };
+    events.iter().for_each(|&kind| listed.events[kind as usize] += 1);
+
+    let ignored = settings.ignore.iter().map(|pattern| compile(pattern)).collect::<Result<Vec<_>>>()?;
+    // A name may have been written down with its private parts.
+    let hidden: HashSet<_> = settings.hide.iter().map(|name| public(name, settings)).collect();
+    let renamed: HashMap<_, _> =
+        settings.rename.iter().map(|(name, new)| (public(name, settings), new.trim())).collect();
+    let present: Vec<usize> = (0..count).filter(|&kind| listed.events[kind] > 0).collect();
+    let is_an_asset = |&kind: &usize| {
+        let (kinds, kind) = listed.locate(reading, kind);
+        is_asset(kinds.get(kind).label)
+    };
+    let hides_assets = reading.roles.client.is_some() && !settings.keep_assets && !present.iter().all(is_an_asset);
+    let mut kinds = Kinds::default();
+    for kind in present {
+        let (own, number) = listed.locate(reading, kind);
+        let (name, label) = (own.name(number), || own.get(number).label);
+        let is_ignored =
+            |regex: &regex::bytes::Regex| regex.is_match(name.as_bytes()) || regex.is_match(label().as_bytes());
+        if hidden.contains(name) || ignored.iter().any(is_ignored) {
+            account.add_many(Reason::HiddenKind, listed.events[kind].into());
+        } else if hides_assets && is_asset(label()) {
+            account.add_many(Reason::Asset, listed.events[kind].into());
+        } else {
+            listed.kinds[kind] = match renamed.get(name).filter(|new| !new.is_empty()) {
+                Some(new) => kinds.add_written(new),
+                None => kinds.add_from(own, number),
+            };
+        }
+    }
+    if !listed.kinds.iter().copied().eq(0..count as Kind) {
+        events.iter_mut().for_each(|kind| *kind = listed.kinds[*kind as usize]);
+    }
+    Ok((listed, kinds, events))
+}

@@ -1,0 +1,136 @@
+//! The numbers that decide what is found, each with its reason. Sizes past which input is refused are in `limits`.
+//!
+//! Work is counted in the units of `work`: about one event looked at.
+
+use crate::share::Share;
+
+// Reading
+
+/// The first records, on which formats and parts are guessed and keys rated: enough for a few hundred traces.
+pub const SAMPLE_RECORDS: usize = 5_000;
+/// The sample ends here too, so that long records do not slow the start.
+pub const SAMPLE_BYTES: usize = 2 << 20;
+/// A field with more distinct values than this is no lifeline, since no chart could show them.
+pub const MOST_PARTIES: usize = 200;
+/// A field that has had this many values, nine in ten of them new, is no longer kept. It could group nothing.
+pub const UNIQUE_VALUES_KEPT: u32 = 20_000;
+/// Bytes. Longer values are prose or payloads, which nobody filters by.
+pub const LONGEST_KEPT_VALUE: usize = 240;
+/// Values after so many in one message are a dump of data.
+pub const VALUES_IN_A_MESSAGE: usize = 24;
+/// In free text any word may stand before a number. This keeps such names from crowding out the records' own.
+pub const VALUE_NAMES: usize = 1_000;
+/// Ways of masking that are tried on one message. The commonest logs have under ten for each length.
+pub const OUTLINES_TRIED: usize = 64;
+/// A span overlaps a sibling that starts within this share of it. The rest may overlap through rounding alone.
+pub const OVERLAPPING_SHARE: f64 = 0.95;
+
+// Slicing
+
+/// Nanoseconds. A longer pause ends a visit, as in web analytics.
+pub const VISIT_PAUSE: i64 = 30 * 60 * 1_000_000_000;
+/// Neighbours that are looked at to tell whether a file has the newest first.
+pub const ORDER_SAMPLE: usize = 100_000;
+/// With more equal times than this, the order in the file decides enough to be worth a notice.
+pub const NOTABLE_TIES: Share = Share::per_mille(50);
+/// Fields that are rated as the key. Each costs a pass over the sample.
+pub const RATED_FIELDS: usize = 60;
+/// Keys that are listed, the chosen one among them.
+pub const KEYS_OFFERED: usize = 7;
+/// A second key with this share of the best one's score could as well be right.
+pub const RIVAL_KEY_SCORE: f64 = 2.0 / 3.0;
+/// Kinds among which two spellings of one are looked for. A log with more has no tidy vocabulary.
+pub const TWINS_LOOKED_AT: usize = 10_000;
+/// A name is suggested for a mistyped one if edits to at most half of its letters give it.
+pub const SIMILAR_NAME: f64 = 0.5;
+pub const NAMES_SUGGESTED: usize = 3;
+/// The commonest kinds, among which it is looked for. Each comparison is quadratic in the name.
+pub const NAMES_COMPARED: usize = 5_000;
+
+// The overview
+
+/// A pattern is kept each time growth is about to fall below one of these shares of its premise, in hundredths. The
+/// tight ones find bugs, and the last finds the main flow.
+pub const GROWTH_TIERS: [u64; 4] = [100, 99, 95, 80];
+pub const LEAST_CONFIDENCE: Share = Share::per_mille(800);
+/// Instances on which a pattern is grown: enough to tell 99% from 100%.
+pub const GROWTH_SAMPLE: u64 = 400;
+/// Moves are drawn from this many instances, and this many events to each side of them.
+pub const PROBES: usize = 6;
+pub const HORIZON: usize = 96;
+/// A kind belongs to a pattern that accounts for this share of its events. It is under a half, so that a kind may serve
+/// two protocols.
+pub const OWN_KIND: f64 = 0.45;
+/// A kind needs no growth of its own once a rule accounts for this share of its events, or for the second share when work
+/// runs short.
+pub const EXPLAINED: Share = Share::per_mille(900);
+pub const TOUCHED: Share = Share::per_mille(750);
+/// With fewer instances a rule is only a hint.
+pub const STRONG_INSTANCES: u32 = 10;
+/// Bits by which a rule must beat chance beyond the cost of naming its events, for all the rules that were tried.
+pub const CHANCE_MARGIN_BITS: f64 = 8.0;
+/// A rule that shuffled traces would keep in this share of the cases that it does tells nothing, however significant.
+pub const TELLING: f64 = 0.85;
+/// A premise this sure leads its rule if it is broken, since it shows the faults.
+pub const SURE_PREMISE: Share = Share::per_mille(950);
+/// A rule this sure is worth showing for its violations alone.
+pub const TIGHT: Share = Share::per_mille(970);
+/// A pick gives way to a longer rule with this share of its support, or the chart would leave out the faulty step.
+pub const EXTENSION_SUPPORT: Share = Share::per_mille(800);
+/// A pick must newly cover about as much as 70% of one kind.
+pub const LEAST_NOVELTY: f64 = 0.5;
+/// As many as a person will look through.
+pub const MOST_STRONG: usize = 30;
+pub const MOST_TIGHT: usize = 6;
+pub const MOST_HINTS: usize = 6;
+pub const MOST_SIMILAR: usize = 8;
+pub const MOST_PREMISES: usize = 24;
+pub const MOST_SUSPECTS: usize = 100;
+/// Work after which the first picks are shown: about a quarter of a second.
+pub const FIRST_LOOK: u64 = 100_000_000;
+/// Work after which only kinds that no rule accounts for are still tried.
+pub const THOROUGH: u64 = 250_000_000;
+/// All growth ends after twice that and this much for each event, which keeps the overview linear in the log.
+pub const WORK_PER_EVENT: u64 = 250;
+
+// Choosing a support
+
+/// What one try may cost: about a second, or this much for each event of a large log.
+pub const TRY_WORK: u64 = 400_000_000;
+pub const TRY_WORK_PER_EVENT: u64 = 40;
+/// Results that fill a list without burying its head.
+pub const ENOUGH_PATTERNS: usize = 500;
+pub const ENOUGH_PATHS: usize = 150;
+/// The paper's setting.
+pub const DEFAULT_CONFIDENCE: Share = Share::per_mille(950);
+
+// Checking
+
+/// A rule may fail a check if it held in this share of its cases, or in the second with a single exception. False alarms
+/// add up over all rules; these gave the best F1 on HDFS.
+pub const NEAR_CERTAIN: Share = Share::per_mille(999);
+pub const ONE_EXCEPTION: Share = Share::per_mille(980);
+/// It must also have been met this often, or the first number of times if that is the share of the traces.
+pub const TESTED_INSTANCES: u32 = 20;
+pub const TESTED_IN_SMALL_LOG: (u32, Share) = (5, Share::per_mille(50));
+/// A kind in fewer of the traces than this is rare.
+pub const RARE_KIND: Share = Share::per_mille(1);
+/// A rule that held n times may be expected to fail once in n. So a guard needs a support of these shares of the traces,
+/// if it was grown or mined, within these bounds.
+pub const GROWN_GUARD_SUPPORT: Share = Share::per_mille(50);
+pub const MINED_GUARD_SUPPORT: Share = Share::per_mille(400);
+pub const GUARD_SUPPORT_BOUNDS: (u32, u32) = (20, 1_000);
+pub const GUARD_WORK: u64 = 150_000_000;
+/// These keep a rules file fit for a repository. A chain of n steps has n guards of n steps each.
+pub const MOST_GUARDS: usize = 2_000;
+pub const GUARD_EVENTS: usize = 200_000;
+/// Instances in which a guard's overlapping steps are looked for.
+pub const GUARD_OVERLAP_SAMPLE: usize = 500;
+/// Beyond this, further guards add nothing to the picture of one trace.
+pub const RULES_PER_TRACE: u32 = 12;
+/// Points by which the share of skipped lines may rise before a check is refused. More means another format or key.
+pub const MORE_SKIPPED_PERCENT: u64 = 25;
+/// Steps within which an overdue one is looked for, to tell a swap from a loss.
+pub const LOOK_AHEAD: usize = 24;
+/// A rule has changed between two logs if it is broken this many times as often.
+pub const CHANGED: f64 = 2.0;

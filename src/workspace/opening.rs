@@ -1,0 +1,124 @@
+//! Reading and slicing, with no more reading than the settings need.
+
+use super::Workspace;
+use crate::check::RuleFile;
+use crate::error::Result;
+use crate::present::{Audience, Summary};
+use crate::read::{self, Memory, Notice, ReadSettings, Request, Source};
+use crate::search::rule_file::reading_of;
+use crate::slice::{Plan, Sliced};
+use std::rc::Rc;
+
+/// What is taken over from an earlier log's reading, wherever the settings are silent.
+pub(super) struct Like {
+    base: ReadSettings,
+    /// Whether its format and fields fit.
+    fits: bool,
+}
+
+fn read_and_slice(mut request: Request, progress: &dyn Fn(u64)) -> Result<Sliced> {
+    loop {
+        let reading = read::read(&request, progress)?;
+        let plan = Plan::new(&reading, &request.settings)?;
+        // A key that was guessed may be a field that was not kept whole.
+        let mut lacking = plan.lacking(&reading);
+        lacking.retain(|field| !request.pins.contains(field));
+        if lacking.is_empty() {
+            return plan.slice(Rc::new(reading), &request.settings);
+        }
+        request.pins.extend(lacking);
+    }
+}
+
+/// Whether a log that looks like `detected` is read in the `saved` format.
+fn is_read_as(saved: &str, detected: &str) -> bool {
+    // These formats are told by their looks alone, so a short file may not be recognised.
+    let is_open = |format: &str| ["lines", "texada", "plain", "pattern"].contains(&format);
+    saved == detected
+        || saved == "pattern"
+        || detected == "lines"
+        || (is_open(detected) && is_open(saved) && saved != "texada")
+}
+
+impl Workspace {
+    fn new(mut log: Sliced, like: Rc<Like>) -> Self {
+        log.account.notices.extend((!like.fits).then_some(Notice::SettingsDoNotFit));
+        Workspace { summary: Rc::new(Summary::new(&log, Audience::Command)), log: Rc::new(log), like }
+    }
+
+    /// Reads `sources` as one log. `progress` is told each count of stored bytes as it is read.
+    pub fn open(sources: &[Rc<dyn Source>], settings: &ReadSettings, progress: &dyn Fn(u64)) -> Result<Self> {
+        Workspace::open_like(&RuleFile::default(), sources, settings, progress)
+    }
+
+    /// Reads a log given as text, guessing how.
+    pub fn from_text(text: &str) -> Result<Self> {
+        Workspace::open(&[Rc::new(Memory::new("text", text))], &ReadSettings::default(), &|_| {})
+    }
+
+    /// Reads a log the way that the log behind `rules` was read, as far as that fits and `settings` are silent.
+    pub fn open_like(
+        rules: &RuleFile,
+        sources: &[Rc<dyn Source>],
+        settings: &ReadSettings,
+        progress: &dyn Fn(u64),
+    ) -> Result<Self> {
+        let known = Rc::new(rules.templates.clone());
+        let read = |base: ReadSettings, fits: bool| {
+            let settings = settings.clone().over(base.clone());
+            let request = Request { sources: sources.to_vec(), settings, known: known.clone(), pins: vec![] };
+            Ok(Workspace::new(read_and_slice(request, progress)?, Rc::new(Like { base, fits })))
+        };
+        let saved = &rules.reading;
+        match &saved.format {
+            None => read(saved.portable(), true),
+            Some(format) if is_read_as(format, read::detect_format(sources)?) => {
+                read(saved.clone(), true).or_else(|error| read(saved.portable(), false).or(Err(error)))
+            }
+            Some(_) => read(saved.portable(), false),
+        }
+    }
+
+    /// Reads a second log the way that this one was read, as far as that fits and `settings` are silent.
+    pub fn open_beside(
+        &self,
+        sources: &[Rc<dyn Source>],
+        settings: &ReadSettings,
+        progress: &dyn Fn(u64),
+    ) -> Result<Self> {
+        Workspace::open_like(&reading_of(&self.log), sources, settings, progress)
+    }
+
+    /// How the events in memory would be sliced under `settings`, if they are enough for that.
+    fn plan(&self, settings: &ReadSettings) -> Result<Option<Plan>> {
+        let reading = &self.log.reading;
+        let fields = &reading.table.fields;
+        let has_key = settings.key_expression(fields).is_none_or(|pattern| fields.names.find(pattern).is_some());
+        if !has_key || !reading.serves(settings) {
+            return Ok(None);
+        }
+        let plan = Plan::new(reading, settings)?;
+        // The key is never guessed to be the event too.
+        let takes_event =
+            settings.event.is_none() && plan.key().fields().iter().any(|field| reading.roles.event.contains(field));
+        Ok((!takes_event && plan.lacking(reading).is_empty()).then_some(plan))
+    }
+
+    /// The same log under other settings, if that needs no reading: with another key or filter, or with kinds hidden,
+    /// renamed or split. Both workspaces then share their events.
+    pub fn resliced(&self, settings: &ReadSettings) -> Result<Option<Self>> {
+        let settings = settings.clone().over(self.like.base.clone());
+        let sliced = self.plan(&settings)?.map(|plan| plan.slice(self.log.reading.clone(), &settings)).transpose()?;
+        Ok(sliced.map(|log| Workspace::new(log, self.like.clone())))
+    }
+
+    /// The same log under other settings. The files are read again only if [`Workspace::resliced`] is not enough.
+    pub fn with_settings(&self, settings: &ReadSettings, progress: &dyn Fn(u64)) -> Result<Self> {
+        if let Some(resliced) = self.resliced(settings)? {
+            return Ok(resliced);
+        }
+        let request =
+            Request { settings: settings.clone().over(self.like.base.clone()), ..self.log.reading.request.clone() };
+        Ok(Workspace::new(read_and_slice(request, progress)?, self.like.clone()))
+    }
+}

@@ -1,0 +1,25 @@
+// What the package exports. The module also has the page's worker pool, which is no part of the API.
+
+export {
+  Checked,
+  chartText,
+  drawChart,
+  drawLab,
+  eventText,
+  exportChart,
+  formatNames,
+  fromLink,
+  fromSettingsFile,
+  fromSharedFile,
+  grade,
+  Inspection,
+  moment,
+  play,
+  Search,
+  safeLinkLength,
+  Task,
+  toLink,
+  toSettingsFile,
+  toSharedFile,
+  Workspace,
+} from "../pkg/tracelore.js";
