@@ -8,7 +8,7 @@ import { root } from "../www/tools/toolchain.mjs";
 /** @typedef {import("./cases.mjs").Case} Case */
 
 const scratch = (/** @type {string} */ name) => join(root, "target", `bench-${name}`);
-const binary = process.env.TRACELORE_BINARY ?? join(root, "target", "release", "tracelore");
+const built = process.env.TRACELORE_BINARY ?? join(root, "target", "release", "tracelore");
 
 /** @param {string[]} words */
 function timed(words) {
@@ -32,7 +32,7 @@ function timed(words) {
 }
 
 /** The rules file that the check cases use: the log's own. */
-export function rulesOf(/** @type {Case} */ { file }) {
+export function rulesOf(/** @type {Case} */ { file }, binary = built) {
   timed([binary, "rules", file(), "--output", "json", "--out", scratch("rules.json")]);
   return scratch("rules.json");
 }
@@ -41,7 +41,7 @@ export function rulesOf(/** @type {Case} */ { file }) {
  * @param {Case} which
  * @param {number} threads
  */
-export function runCommand(which, threads) {
+export function runCommand(which, threads, binary = built) {
   const { job, kind = "", support = "", rule = "", published } = which;
   const rows = (/** @type {string} */ text) => text.split("\n").length - 1;
   const mining = ["--threads", String(threads), "--output", "tsv"];
@@ -53,7 +53,7 @@ export function runCommand(which, threads) {
     patterns: () => [["patterns", "--kind", kind, ...(published ? ["--algorithm", "lattice"] : []), ...exact], rows],
     paths: () => [["paths", "--kind", kind, ...exact], rows],
     rules: () => [["rules", "--all", ...exact], rows],
-    check: () => [["check", rulesOf(which), "--output", "tsv"], rows],
+    check: () => [["check", rulesOf(which, binary), "--output", "tsv"], rows],
     chart: () => [["chart", rule], (output) => Number(/Holds in ([\d,]+)/.exec(output)?.[1]?.replaceAll(",", ""))],
     report: () => [["report"], (output) => output.split("<svg").length - 1],
   };

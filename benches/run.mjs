@@ -1,4 +1,4 @@
-// `npm run bench -- [--only REGEX] [--peers FILE] [--runs N] [--no-page]`. docs/speed.md has the method.
+// `npm run bench -- [--only REGEX] [--peers FILE] [--beside COMMAND] [--runs N] [--no-page]`. docs/speed.md has the method.
 
 import { readFileSync, statSync } from "node:fs";
 import { parseArgs } from "node:util";
@@ -13,6 +13,7 @@ const { values: options } = parseArgs({
   options: {
     only: { type: "string", default: "" },
     peers: { type: "string" },
+    beside: { type: "string" },
     runs: { type: "string", default: "3" },
     "no-page": { type: "boolean" },
   },
@@ -80,6 +81,10 @@ for (const which of allCases().filter(({ name, size }) => new RegExp(options.onl
       runPeer(which, template),
     );
     ahead.push(`${times(`${family} against ${name}`, peer.seconds / command.seconds)} ${name}`);
+  }
+  if (options.beside) {
+    const other = await measure(`${what} beside`, undefined, () => runCommand(which, 1, options.beside));
+    ahead.push(`${times(`${family} against the other build`, other.seconds / command.seconds)} the other build`);
   }
   const cells = [
     which.name,

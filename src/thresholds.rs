@@ -20,6 +20,9 @@ pub const LONGEST_KEPT_VALUE: usize = 240;
 pub const VALUES_IN_A_MESSAGE: usize = 24;
 /// In free text any word may stand before a number. This keeps such names from crowding out the records' own.
 pub const VALUE_NAMES: usize = 1_000;
+/// Skeletons of messages whose plans are kept, and the bytes in the longest: a few megabytes in all.
+pub const SKELETONS: usize = 8_000;
+pub const LONGEST_SKELETON: usize = 1_000;
 /// Ways of masking that are tried on one message. The commonest logs have under ten for each length.
 pub const OUTLINES_TRIED: usize = 64;
 /// A span overlaps a sibling that starts within this share of it. The rest may overlap through rounding alone.

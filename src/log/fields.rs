@@ -1,6 +1,6 @@
 //! The fields of all events: a column of coded values for each.
 
-use super::{Column, NONE, Names, Row};
+use super::{Column, NONE, Names, Row, same};
 use crate::limits;
 use crate::thresholds::{LONGEST_KEPT_VALUE, UNIQUE_VALUES_KEPT};
 use std::borrow::Cow;
@@ -155,7 +155,7 @@ impl Fields {
             return Value::NONE;
         }
         let known = self.dictionary.len();
-        let entry = held.last.filter(|&last| self.dictionary.bytes(last) == text);
+        let entry = held.last.filter(|&last| same(self.dictionary.bytes(last), text));
         let entry = *held.last.insert(entry.unwrap_or_else(|| self.dictionary.intern(text)));
         held.texts = held.texts.saturating_add(1);
         held.new_texts += u32::from(entry as usize == known);

@@ -22,7 +22,7 @@ pub(crate) use kind_set::KindSet;
 pub(crate) use kinds::Kinds;
 pub use name::EventName;
 pub(crate) use name::{is_file_or_host, json_string, quote};
-pub(crate) use names::Names;
+pub(crate) use names::{Names, same};
 pub(crate) use place::{Place, Places};
 pub(crate) use rating::Rating;
 pub(crate) use slicing::{Groups, Position, Slicing};

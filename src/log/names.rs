@@ -23,11 +23,29 @@ fn slice<'a>(bytes: &'a [u8], ends: &[usize], id: u32) -> &'a [u8] {
     &bytes[id.checked_sub(1).map_or(0, |before| ends[before as usize])..ends[id as usize]]
 }
 
+/// `a == b`, without the call to `memcmp` that would cost a short text more than the comparison.
+#[inline]
+pub(crate) fn same(a: &[u8], b: &[u8]) -> bool {
+    fn ends<const N: usize>(text: &[u8]) -> Option<(&[u8; N], &[u8; N])> {
+        text.first_chunk().zip(text.last_chunk())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            0 => true,
+            length @ 1..4 => [0, length / 2, length - 1].iter().all(|&at| a[at] == b[at]),
+            4..8 => ends::<4>(a) == ends(b),
+            8..16 => ends::<8>(a) == ends(b),
+            16..=32 => ends::<16>(a) == ends(b),
+            _ => a == b,
+        }
+}
+
 impl Names {
     pub fn len(&self) -> usize {
         self.ends.len()
     }
 
+    #[inline]
     pub fn bytes(&self, id: u32) -> &[u8] {
         slice(&self.bytes, &self.ends, id)
     }
@@ -44,7 +62,7 @@ impl Names {
     #[inline]
     pub fn find(&self, text: impl AsRef<[u8]>) -> Option<u32> {
         let text = text.as_ref();
-        self.table.find(hash(&self.hasher, text), |&id| self.bytes(id) == text).copied()
+        self.table.iter_hash(hash(&self.hasher, text)).copied().find(|&id| same(self.bytes(id), text))
     }
 
     #[inline]

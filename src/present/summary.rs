@@ -114,7 +114,9 @@ impl Summary {
         let names_from = |origin| {
             fields
                 .all()
-                .filter(|&field| fields.origin(field) == origin)
+                .filter(|&field| {
+                    fields.origin(field) == origin && (origin == Origin::Record || fields.has_values(field))
+                })
                 .map(|field| fields.name(field).to_owned())
                 .collect()
         };

@@ -1,8 +1,8 @@
 //! Records to rows of the event table: the one place that gives fields their parts. It groups nothing.
 
 use super::account::Account;
+use super::messages::Messages;
 use super::records::Record;
-use super::template::Shaper;
 use super::time::{Clocks, duration};
 use super::values::ValueNames;
 use super::vocabulary;
@@ -61,9 +61,8 @@ pub struct Builder {
     /// The names, in their plain form, of fields to keep whole. Fields from `examined` on are yet to be compared.
     pins: Vec<String>,
     examined: Field,
-    shaper: Shaper,
     scratch: [Vec<u8>; 2],
-    pub values: ValueNames,
+    pub messages: Messages,
     pub clocks: Clocks,
     pub wordings: Names,
     pub starts: Column,
@@ -90,9 +89,8 @@ impl Builder {
             fixed_values: vec![],
             pins: pins.iter().map(|name| vocabulary::plain(name)).collect(),
             examined: 0,
-            shaper: Shaper::default(),
             scratch: Default::default(),
-            values,
+            messages: Messages::new(values),
             clocks,
             wordings: Names::default(),
             starts: Column::default(),
@@ -103,6 +101,12 @@ impl Builder {
     #[inline]
     pub fn needs_text(&self, field: Field) -> bool {
         self.has_role.get(field as usize) == Some(&true) || self.has_expression()
+    }
+
+    /// Whether nothing needs the field's text, not even to tell it from a value in a message.
+    #[inline]
+    pub fn only_keeps(&self, field: Field) -> bool {
+        field < self.examined && !self.roles.templates && !self.needs_text(field)
     }
 
     #[inline]
@@ -162,7 +166,12 @@ impl Builder {
         fields: &mut Fields,
         account: &mut Account,
     ) -> Result<Option<Row>> {
-        let Some(wording) = self.wording(record) else {
+        let with_values = match self.roles.event.last() {
+            _ if self.roles.values_in_line => raw,
+            Some(&field) if self.roles.templates => record.get(field).unwrap_or(b""),
+            _ => b"",
+        };
+        let Some(wording) = self.wording(record, with_values) else {
             account.add(Reason::NoEvent, place, raw);
             return Ok(None);
         };
@@ -184,12 +193,7 @@ impl Builder {
         }
         let mut lasted = record.extras.duration.or_else(|| self.duration_in_fields(record, time));
         if self.roles.templates {
-            let stamp = record.extras.stamp.clone();
-            let texts = match self.roles.values_in_line {
-                true => [&raw[..stamp.start], &raw[stamp.end..]],
-                false => [b"", self.roles.event.last().and_then(|&field| record.get(field)).unwrap_or(b"")],
-            };
-            lasted = lasted.or(self.values.keep(row, texts, record, fields));
+            lasted = lasted.or(self.messages.keep_values(row, with_values, record, fields));
         }
         if let Some(lasted @ 0..) = lasted {
             self.table.durations.set(row.index(), lasted as u64 + 1);
@@ -246,7 +250,7 @@ impl Builder {
     }
 
     #[inline]
-    fn wording(&mut self, record: &Record) -> Option<u32> {
+    fn wording(&mut self, record: &Record, with_values: &[u8]) -> Option<u32> {
         let [joined, name] = &mut self.scratch;
         let without_query = |value| if self.roles.client.is_some() { before_query(value) } else { value };
         let mut label = match self.roles.event[..] {
@@ -262,7 +266,8 @@ impl Builder {
             }
         };
         if self.roles.templates {
-            label = self.shaper.shape(label);
+            let stamp = if self.roles.values_in_line { record.extras.stamp.clone() } else { 0..0 };
+            label = self.messages.shape(with_values, stamp, label);
         }
         if self.roles.caller.is_none() && self.roles.callee.is_none() {
             return Some(self.wordings.intern(label));

@@ -9,6 +9,7 @@ mod files;
 mod formats;
 mod guess;
 mod input;
+mod messages;
 mod naming;
 mod private;
 mod records;
@@ -203,7 +204,7 @@ pub(crate) fn read(request: &Request, progress: &dyn Fn(u64)) -> Result<Reading>
         pass = reader.pass(&sampled, &roles, clocks, progress)?;
     }
     let Pass { builder, fields, mut account, files, losses } = pass;
-    let Builder { mut table, wordings, mut values, clocks, starts, .. } = builder;
+    let Builder { mut table, wordings, mut messages, clocks, starts, .. } = builder;
     if table.len() == 0 {
         if format.name == "otlp" && settings.format.is_none() && account.tallies.is_empty() {
             let settings = ReadSettings { format: Some("otlp-logs".into()), ..settings.clone() };
@@ -217,7 +218,7 @@ pub(crate) fn read(request: &Request, progress: &dyn Fn(u64)) -> Result<Reading>
     table.fields = fields;
     account.notices.splice(..0, notices.into_iter().chain(guess.notice));
     let naming = Naming { wordings: &wordings, roles: &roles, settings, known: &request.known };
-    naming.name_kinds(&mut table, &mut values, &mut account);
+    naming.name_kinds(&mut table, &mut messages.names, &mut account);
     let outcome = |field| Some((vocabulary::outcome(table.fields.name(field))?, field));
     table.outcomes = table.fields.all().filter(|field| !roles.event.contains(field)).filter_map(outcome).collect();
     let (request, guessed) = (request.clone(), guess.settings);

@@ -111,9 +111,11 @@ impl<'a> Records<'a> {
     /// An empty value is no value.
     #[inline(always)]
     pub fn set(&mut self, field: Field, value: impl AsRef<[u8]>) {
-        if let value @ [_, ..] = value.as_ref().trim_ascii()
-            && self.wants(field)
-        {
+        let value = value.as_ref().trim_ascii();
+        if value.is_empty() {
+        } else if self.builder.as_ref().is_some_and(|builder| builder.only_keeps(field)) {
+            self.record.coded.push((field, self.fields.code(field, value)));
+        } else if self.wants(field) {
             let start = self.record.text.len();
             self.record.text.extend_from_slice(value);
             self.record.text.push(b' ');
@@ -152,7 +154,7 @@ impl<'a> Records<'a> {
     }
 
     pub fn is_begun(&self) -> bool {
-        !self.record.values.is_empty()
+        !self.record.values.is_empty() || !self.record.coded.is_empty()
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use super::records::Record;
 use super::time::duration;
-use crate::log::{Field, Fields, NONE, Names, Origin, Row, Value};
+use crate::log::{Field, Fields, NONE, Names, Origin, Row, Value, same};
 use crate::thresholds::{VALUE_NAMES, VALUES_IN_A_MESSAGE};
 use std::ops::Range;
 use wide::u8x16;
@@ -81,7 +81,7 @@ fn values(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
 
 /// The word before the value that begins at `start`, if it could be its name.
 #[inline]
-fn name_before(text: &[u8], start: usize) -> Option<&[u8]> {
+fn name_before(text: &[u8], start: usize) -> Option<Range<usize>> {
     let end = run_before(text, start, SPACER).0;
     let (first, classes) = run_before(text, end, IN_VALUE);
     let name = &text[first..end];
@@ -92,7 +92,7 @@ fn name_before(text: &[u8], start: usize) -> Option<&[u8]> {
         && classes & DIGIT == 0
         && name[0].is_ascii_alphabetic()
         && !name.ends_with(b".");
-    (is_name && !is_source_line()).then_some(name)
+    (is_name && !is_source_line()).then_some(first..end)
 }
 
 /// The letters that an id such as `blk_12` or `req-9f3` begins with.
@@ -104,20 +104,56 @@ fn prefix(value: &[u8]) -> Option<&[u8]> {
     (is_own && number.iter().take_while(|byte| byte.is_ascii_hexdigit()).any(u8::is_ascii_digit)).then_some(letters)
 }
 
-#[inline]
-fn uuid_in(value: &[u8]) -> Option<&[u8]> {
-    let fits = |(at, byte): (usize, &u8)| matches!(at, 8 | 13 | 18 | 23) == (*byte == b'-');
-    let is_uuid = |part: &&[u8]| {
-        part[8] == b'-' && part.iter().enumerate().all(fits) && part.iter().all(|b| *b == b'-' || b.is_ascii_hexdigit())
-    };
-    value.windows(36).find(is_uuid)
+const UUID: &[u8] = b"00000000-0000-0000-0000-000000000000";
+
+/// Where a UUID begins in a value's skeleton, in which only its first letter is left.
+fn uuid_in(value: &[u8]) -> Option<usize> {
+    value.windows(UUID.len()).position(|part| part[0].is_ascii_hexdigit() && part[1..] == UUID[1..])
 }
 
-#[inline]
 fn is_address(value: &[u8]) -> bool {
-    (7..=15).contains(&value.len())
-        && value[1..4].contains(&b'.')
-        && str::from_utf8(value).is_ok_and(|text| text.parse::<std::net::Ipv4Addr>().is_ok())
+    let is_part = |part: &[u8]| (1..=3).contains(&part.len()) && part.iter().all(u8::is_ascii_digit);
+    let parts = || value.split(|&byte| byte == b'.');
+    (7..=15).contains(&value.len()) && parts().all(is_part) && parts().count() == 4
+}
+
+/// What a value is called.
+enum Name {
+    InText(Range<usize>),
+    Address,
+    /// Looked up already.
+    Known(Field),
+}
+
+/// A value within a text.
+pub struct Spot {
+    range: Range<usize>,
+    /// By the word before it, and by its own form.
+    names: [Option<Name>; 2],
+    /// Whether a sign such as `=` ties it to its name.
+    is_labelled: bool,
+    may_be_duration: bool,
+    uuid: Option<(usize, Option<Field>)>,
+}
+
+/// Lists the values of a skeleton, but for the digits of its `stamp`.
+pub fn find_values(skeleton: &[u8], stamp: Range<usize>, spots: &mut Vec<Spot>) {
+    spots.clear();
+    for part in [0..stamp.start, stamp.end..skeleton.len()] {
+        let (text, moved) =
+            (&skeleton[part.clone()], |range: Range<usize>| part.start + range.start..part.start + range.end);
+        spots.extend(values(text).take(VALUES_IN_A_MESSAGE).map(|range| {
+            let (value, start, name) = (&text[range.clone()], range.start, name_before(text, range.start));
+            let own_name = prefix(value).map(|letters| Name::InText(moved(start..start + letters.len())));
+            Spot {
+                is_labelled: name.is_some() && text[start - 1] != b' ',
+                may_be_duration: name.clone().is_some_and(|name| tells_duration(&text[name], &text[..start])),
+                names: [name.map(moved).map(Name::InText), own_name.or(is_address(value).then_some(Name::Address))],
+                uuid: uuid_in(value).map(|at| (at, None)),
+                range: moved(range),
+            }
+        }));
+    }
 }
 
 /// Whether a value with this name, after this text, says how long the event took.
@@ -173,41 +209,49 @@ impl ValueNames {
         self.unnamed[nth]
     }
 
-    /// Gives `row` the values in `texts`. Returns the duration that one of them states.
+    /// Gives `row` the values at `spots`. Returns the duration that one of them states.
     #[inline]
-    pub fn keep(&mut self, row: Row, texts: [&[u8]; 2], record: &Record, fields: &mut Fields) -> Option<i64> {
+    pub fn keep(
+        &mut self,
+        row: Row,
+        text: &[u8],
+        spots: &mut [Spot],
+        record: &Record,
+        fields: &mut Fields,
+    ) -> Option<i64> {
         let (mut unnamed, mut lasted) = (0, None);
-        for text in texts {
-            for range in values(text).take(VALUES_IN_A_MESSAGE) {
-                let value = &text[range.clone()];
-                let name = name_before(text, range.start);
-                if lasted.is_none() && name.is_some_and(|name| tells_duration(name, &text[..range.start])) {
-                    lasted = duration(&text[range.start..], None);
+        for spot in spots {
+            let value = &text[spot.range.clone()];
+            if spot.may_be_duration && lasted.is_none() {
+                lasted = duration(&text[spot.range.start..], None);
+            }
+            if !spot.is_labelled && record.fields().any(|(_, whole)| same(whole, value) && whole.len() < text.len()) {
+                continue;
+            }
+            let (mut code, mut is_kept) = (Value::NONE, false);
+            for name in spot.names.iter_mut().flatten() {
+                let field = match name {
+                    Name::Known(field) => *field,
+                    Name::InText(range) => self.field(&text[range.clone()], fields),
+                    Name::Address => self.field(b"address", fields),
+                };
+                *name = Name::Known(field);
+                if code == Value::NONE {
+                    code = fields.code(field, value);
                 }
-                let is_labelled = name.is_some() && text[range.start - 1] != b' ';
-                if !is_labelled && record.fields().any(|(_, whole)| whole.len() < text.len() && whole == value) {
-                    continue;
-                }
-                let (mut code, mut is_kept) = (Value::NONE, false);
-                let own_name = prefix(value).or(is_address(value).then_some(b"address"));
-                for name in [name, own_name].into_iter().flatten() {
-                    let field = self.field(name, fields);
-                    if code == Value::NONE {
-                        code = fields.code(field, value);
-                    }
-                    is_kept |= !fields.takes(field) || fields.set(field, row, code);
-                }
-                if let Some(uuid) = uuid_in(value) {
-                    let field = self.field(b"uuid", fields);
-                    let code = fields.code(field, uuid);
-                    is_kept |= fields.set(field, row, code);
-                }
-                if !is_kept {
-                    let field = self.unnamed(unnamed, fields);
-                    let code = fields.code(field, value);
-                    fields.set(field, row, code);
-                    unnamed += 1;
-                }
+                is_kept |= !fields.takes(field) || fields.set(field, row, code);
+            }
+            if let Some((at, field)) = &mut spot.uuid {
+                let field = *field.get_or_insert_with(|| self.field(b"uuid", fields));
+                let is_coded = code != Value::NONE && value.len() == UUID.len();
+                let code = if is_coded { code } else { fields.code(field, &value[*at..][..UUID.len()]) };
+                is_kept |= fields.set(field, row, code);
+            }
+            if !is_kept {
+                let field = self.unnamed(unnamed, fields);
+                let code = fields.code(field, value);
+                fields.set(field, row, code);
+                unnamed += 1;
             }
         }
         lasted

@@ -7,23 +7,35 @@ use crate::thresholds::{ORDER_SAMPLE, VISIT_PAUSE};
 use foldhash::HashMap;
 
 /// Numbers keys from 0 in the order in which they first come. A key is a number so far and one more value.
-#[derive(Default)]
 struct Numbering {
     numbers: HashMap<(u32, Value), u32>,
     /// For keys of one value that is in the dictionary, by its entry.
     by_entry: Vec<u32>,
-    last: Option<((u32, Value), u32)>,
+    /// The last key for each value of its low bits. Traces that are under way at one time mostly differ in those.
+    recent: Vec<((u32, Value), u32)>,
     count: u32,
 }
 
+const RECENT: usize = 1 << 10;
+
 impl Numbering {
+    fn new(entries: usize) -> Self {
+        Numbering {
+            numbers: HashMap::default(),
+            by_entry: vec![NONE; entries],
+            recent: vec![((NONE, Value::NONE), NONE); RECENT],
+            count: 0,
+        }
+    }
+
     #[inline]
     fn number(&mut self, so_far: u32, value: Value) -> u32 {
         if so_far == NONE || value == Value::NONE {
             return NONE;
         }
-        if let Some((_, number)) = self.last.filter(|last| last.0 == (so_far, value)) {
-            return number;
+        let recent = &mut self.recent[(value.0 >> 5 ^ value.0 >> 1 ^ u64::from(so_far)) as usize % RECENT];
+        if recent.0 == (so_far, value) {
+            return recent.1;
         }
         let number = match value.entry().filter(|_| so_far == 0) {
             Some(entry) => &mut self.by_entry[entry as usize],
@@ -33,7 +45,8 @@ impl Numbering {
             *number = self.count;
             self.count += 1;
         }
-        self.last.insert(((so_far, value), *number)).1
+        *recent = ((so_far, value), *number);
+        *number
     }
 }
 
@@ -46,14 +59,14 @@ pub fn by_key(reading: &Reading, key: &Key) -> (Groups, Vec<Row>) {
     }
     let mut numbers = vec![0; table.len()];
     if key.is_per_file(reading) {
-        let mut files = Numbering::default();
+        let mut files = Numbering::new(0);
         let file = |row| Value(2 * reading.files.index_of(table.place(row)) as u64 + 1);
         table.rows().for_each(|row| numbers[row.index()] = files.number(0, file(row)));
     }
     // A row with a second value of its key is in a second group.
     let mut further: Vec<(Row, u32)> = Vec::new();
     for &field in key.fields() {
-        let mut numbering = Numbering { by_entry: vec![NONE; table.fields.dictionary_size()], ..Numbering::default() };
+        let mut numbering = Numbering::new(table.fields.dictionary_size());
         let mut second_values = table.fields.further(field).peekable();
         let mut earlier = std::mem::take(&mut further).into_iter().peekable();
         for (row, number) in table.rows().zip(&mut numbers) {

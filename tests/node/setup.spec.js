@@ -18,7 +18,7 @@ function optimiseWith(version, command) {
   const program = `#!/bin/sh\n[ "$1" = --version ] && exec echo "wasm-opt version ${version}"\ntouch "$3.ran"\n${command}\n`;
   writeFileSync(join(folder, "wasm-opt"), program, { mode: 0o755 });
   const source = `import { loads, optimise } from "./www/tools/engine.mjs";
-    console.log(optimise(process.env.WASM), loads(process.env.WASM));`;
+    process.stdout.write([optimise(process.env.WASM), loads(process.env.WASM)].join(" "));`;
   const outcome = script(source, { WASM: wasm, PATH: folder + delimiter + process.env.PATH });
   return { outcome, hasRun: existsSync(`${wasm}.ran`) };
 }

@@ -30,17 +30,24 @@ pub const W3C: Format = Format {
 
 const FIELDS: [&str; 10] = ["client", "time", "method", "path", "status", "user", "host", "bytes", "referrer", "agent"];
 
+/// As `str::split`, which takes longer to start than to find the end of a short part.
+#[inline]
+fn parts(text: &str, separator: u8) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(separator, text.as_bytes()).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
+}
+
 /// `[host] client ident user [time] "method path protocol" status bytes "referrer" "agent"`, as [`FIELDS`].
 fn parse(line: &str) -> Option<[&str; 10]> {
-    let (before, rest) = line.split_at(memchr::memmem::find(line.as_bytes(), b"] \"")?);
-    let (who, time) = before.rsplit_once('[')?;
-    let mut who = who.split_ascii_whitespace().rev();
+    let mut quotes = memchr::memchr_iter(b'"', line.as_bytes());
+    let start = quotes.find(|&at| line[..at].ends_with("] "))?;
+    let end = quotes.find(|&at| !line[..at].ends_with('\\'))?;
+    let bracket = memchr::memrchr(b'[', &line.as_bytes()[..start])?;
+    let (mut who, time) = (line[..bracket].split_ascii_whitespace().rev(), &line[bracket + 1..start - 2]);
     let (user, _ident, client) = (who.next()?, who.next()?, who.next()?);
-    let rest = &rest[3..];
-    let end = memchr::memchr_iter(b'"', rest.as_bytes()).find(|&at| !rest[..at].ends_with('\\'))?;
-    let mut request = rest[..end].split(' ');
+    let (mut request, mut quoted) = (parts(&line[start + 1..end], b' '), parts(&line[end + 1..], b'"'));
     let (method, path) = (request.next()?, request.next().unwrap_or(""));
-    let mut quoted = rest[end + 1..].split('"');
     let mut numbers = quoted.next()?.split_ascii_whitespace();
     let (status, bytes) = (numbers.next()?, numbers.next().unwrap_or(""));
     let [referrer, agent] = [quoted.next(), quoted.nth(1)].map(|text| text.filter(|text| *text != "-").unwrap_or(""));

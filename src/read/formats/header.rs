@@ -2,6 +2,7 @@
 
 use crate::read::time::{Stamp, is_epoch};
 use std::ops::Range;
+use wide::u8x16;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 enum Part {
@@ -110,14 +111,21 @@ impl Header {
                 depth += if text.as_bytes()[at] == b'[' { 1 } else { -1 };
                 depth == 0
             };
-            from = (0..text.len()).filter(|&at| matches!(text.as_bytes()[at], b'[' | b']')).find(closes).unwrap_or(0);
+            from = memchr::memchr2_iter(b'[', b']', text.as_bytes()).find(closes).unwrap_or(0);
             if text[from..].starts_with("][") {
                 return Some(text.split_at(from + 1));
             }
         }
-        Some(text.split_at(
-            text.as_bytes()[from..].iter().position(|&byte| parts(byte)).map_or(text.len(), |end| from + end),
-        ))
+        let bar = u8x16::splat(if self.bars { b'|' } else { b' ' });
+        while let Some(&block) = text.as_bytes()[from..].first_chunk() {
+            let block = u8x16::from_array(block);
+            let ends = (block.min(u8x16::splat(b' ')).simd_eq(block) | block.simd_eq(bar)).to_bitmask();
+            if ends != 0 {
+                return Some(text.split_at(from + ends.trailing_zeros() as usize));
+            }
+            from += 16;
+        }
+        Some(text.split_at(from + text.as_bytes()[from..].iter().take_while(|&&byte| !parts(byte)).count()))
     }
 
     /// The text of these words, and what follows them.

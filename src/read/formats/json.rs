@@ -39,7 +39,7 @@ fn is_one_document(head: &str) -> bool {
 
 /// The object on a line, and what stands before it: at most a container's name, a stamp and a stream.
 fn object_in(line: &str) -> Option<(&str, &str)> {
-    let (prefix, object) = line.split_at(line.find('{')?);
+    let (prefix, object) = line.split_at(line.bytes().position(|byte| byte == b'{')?);
     (object[1..].trim_start().starts_with('"') && prefix.split_ascii_whitespace().count() <= 3)
         .then_some((prefix, object.trim_end()))
 }
@@ -105,7 +105,7 @@ impl<'de> de::Visitor<'de> for Flatten<'_, '_> {
             // The same digits as `to_string` gives, several times as fast.
             let mut buffer = ryu::Buffer::new();
             match buffer.format(value) {
-                digits if digits.contains('e') => self.records.set(field, value.to_string()),
+                _ if value != 0.0 && !(1e-5..1e16).contains(&value.abs()) => self.records.set(field, value.to_string()),
                 digits => self.records.set(field, digits.strip_suffix(".0").unwrap_or(digits)),
             }
         }

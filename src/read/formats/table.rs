@@ -276,8 +276,9 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
             length = whole;
         }
         let terminated = input.ahead()[length - 1] == b'\n';
-        let text = records.decode(place, &input.ahead()[..length - usize::from(terminated)]);
-        let raw = text.as_bytes();
+        let bytes = &input.ahead()[..length - usize::from(terminated)];
+        let text = (!bytes.is_ascii()).then(|| records.decode(place, bytes));
+        let raw = text.as_ref().map_or(bytes, |text| text.as_bytes());
         if quoted && raw.len() > length - usize::from(terminated) {
             cells.split(raw.trim_ascii_end());
         }

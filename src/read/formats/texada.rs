@@ -32,11 +32,12 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
     let separator = records.settings.separator.as_deref().or(separator(&input.head()?)).unwrap_or("--");
     let (mut traces, mut name) = (1, "trace 1".to_owned());
     records.each_line(input, |records, line, text| {
-        if text.trim() == separator {
+        let word = text.trim();
+        if word == separator {
             traces += 1;
             name = format!("trace {traces}");
             records.account.add(Reason::TraceEnd, line.place, line.text);
-        } else if text.trim() == ".." {
+        } else if word == ".." {
             records.account.notice(Notice::SimultaneousGroups);
             records.account.add(Reason::GroupEnd, line.place, line.text);
         } else {

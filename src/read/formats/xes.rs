@@ -106,7 +106,7 @@ impl Reader {
     fn open(&mut self, records: &mut Records, tag: &str, place: Place) {
         let length = tag.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(tag.len());
         let parent = self.depth.checked_sub(1);
-        match tag[..length].rsplit(':').next().unwrap_or("") {
+        match &tag[tag[..length].bytes().rposition(|byte| byte == b':').map_or(0, |colon| colon + 1)..length] {
             _ if self.event.is_some() => {
                 if self.event.map(|event| event.0) == parent
                     && let [Some(key), Some(value)] = attributes(tag, length, ["key", "value"])

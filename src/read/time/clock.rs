@@ -1,5 +1,6 @@
 //! A column of times. Much about one stamp shows only in the others: its year, its day, and which number is the month.
 
+use super::hour::Hour;
 use super::stamp::{Date, ORDERS, Stamp, arrange, decimal, fraction, is_epoch, is_number};
 use crate::log::{Calendar, Column, DAY, Row, SECOND, Times};
 use crate::read::OpenDates;
@@ -157,6 +158,7 @@ pub struct Clocks {
     /// Whether the settings give the order.
     is_given: bool,
     evidence: Option<Evidence>,
+    hour: Hour,
     /// For times that come as numbers.
     calendar: Calendar,
 }
@@ -170,7 +172,8 @@ impl Clocks {
         let order = given.unwrap_or(DateOrder::Dmy);
         let clock = Clock { order, is_counter: false, calendar: None, zone: 0, previous: None, turns: 0, today: None };
         let columns = vec![(clock.clone(), Column::default())];
-        let mut clocks = Clocks { columns, ends: clock, is_given: given.is_some(), evidence: None, calendar };
+        let mut clocks =
+            Clocks { columns, ends: clock, is_given: given.is_some(), evidence: None, hour: Hour::default(), calendar };
         let mut counter_lead = 0;
         for text in sample {
             let stamp = clocks.parse(text);
@@ -188,7 +191,7 @@ impl Clocks {
         }
         let clock = |order| Clock { order, calendar: None, previous: None, turns: 0, today: None, ..self.ends };
         let columns = orders.iter().map(|&order| (clock(order), Column::default())).collect();
-        Clocks { columns, ends: clock(orders[0]), evidence: self.evidence.clone(), ..*self }
+        Clocks { columns, ends: clock(orders[0]), evidence: self.evidence.clone(), hour: Hour::default(), ..*self }
     }
 
     /// Fresh clocks, if an order has turned out possible that these did not read.
@@ -198,6 +201,7 @@ impl Clocks {
     }
 
     pub fn start_file(&mut self) {
+        self.hour = Hour::default();
         for (clock, _) in &mut self.columns {
             *clock = Clock { previous: None, turns: 0, today: None, ..*clock };
         }
@@ -219,12 +223,24 @@ impl Clocks {
     /// Adds the next row's time, and returns it.
     #[inline]
     pub fn push_text(&mut self, text: Option<&[u8]>) -> Option<i64> {
-        let stamp = text.and_then(|text| self.parse(text));
+        let past = text.and_then(|text| self.hour.place(text));
+        let stamp = text.filter(|_| past.is_none()).and_then(|text| self.parse(text));
+        self.hour.starts.resize(self.columns.len(), None);
         let mut first = None;
-        for (clock, ranks) in &mut self.columns {
-            let time = text.and_then(|text| clock.read(text, stamp));
+        for ((clock, ranks), start) in self.columns.iter_mut().zip(&mut self.hour.starts) {
+            let time = match (text, past) {
+                (None, _) => None,
+                (Some(_), Some(past)) => start.map(|start| start.saturating_add(past)),
+                (Some(text), None) => {
+                    *start = clock.read(text, stamp);
+                    *start
+                }
+            };
             ranks.push(time.map_or(0, Times::rank_of));
             first = first.or(time);
+        }
+        if let (Some(text), None) = (text, past) {
+            self.hour.remember(text, stamp);
         }
         first
     }

@@ -1,6 +1,7 @@
 //! Times: one stamp, and a whole column of them.
 
 mod clock;
+mod hour;
 mod stamp;
 
 pub use clock::{Clocks, read_instant};

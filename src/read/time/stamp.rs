@@ -256,5 +256,5 @@ pub fn duration(text: &[u8], unit: Option<i64>) -> Option<i64> {
         word => time_unit(word)?,
     };
     let whole = whole.iter().fold(0, |value, digit| value * 10 + i64::from(digit - b'0'));
-    whole.checked_mul(unit)?.checked_add((part as f64 * (unit as f64 / SECOND as f64)).round() as i64)
+    whole.checked_mul(unit)?.checked_add(if unit < SECOND { part * unit / SECOND } else { part * (unit / SECOND) })
 }
