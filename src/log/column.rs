@@ -1,50 +1,68 @@
-//! One number for each event, in as few bytes as its neighbours allow.
+//! One number for each event, in as few bits as its neighbours allow.
 
 /// Rows in a block. Times, places and ids differ little within so many.
 const BLOCK: usize = 1 << 10;
+const WORDS: usize = BLOCK / 64;
 
+/// Which rows of a block have a number.
+#[derive(Default, Clone)]
+struct Present {
+    bits: [u64; WORDS],
+    /// For each word that has any, how many rows before it have one.
+    before: [u16; WORDS],
+}
+
+impl Present {
+    /// Where among the block's numbers this row's is.
+    #[inline]
+    fn slot(&self, row: usize) -> Option<usize> {
+        let up_to_it = self.bits[row / 64] << (63 - row % 64);
+        (up_to_it >> 63 == 1).then(|| usize::from(self.before[row / 64]) + up_to_it.count_ones() as usize - 1)
+    }
+}
+
+/// Each number is `base + (stored << shift)`.
 #[derive(Default)]
 struct Block {
-    /// What is added to each stored number but 0. With a width of 0 it is every stored number.
     base: u64,
-    width: usize,
-    /// With padding, so that eight bytes can be loaded at any row.
+    shift: u8,
+    /// Bits in a stored number. It is 64, or so few that eight bytes hold one wherever it begins.
+    width: u8,
+    /// With padding, so that eight bytes can be loaded at any number. Empty if the width is 0.
     bytes: Box<[u8]>,
-    /// The rows that are stored, ascending. Empty if all are.
-    rows: Box<[u16]>,
+    /// Absent if all rows have a number, or none.
+    present: Option<Box<Present>>,
 }
 
 impl Block {
-    fn new(numbers: &[u64], rows: &[u16]) -> Self {
-        if numbers.iter().all(|&number| number == numbers[0]) {
-            return Block { base: numbers[0], rows: rows.into(), ..Block::default() };
+    fn new(numbers: &[u64], present: &Present) -> Self {
+        let Some(&first) = numbers.first() else { return Block::default() };
+        let present = (numbers.len() < BLOCK).then(|| Box::new(present.clone()));
+        if numbers.iter().fold(0, |bits, number| bits | number ^ first) == 0 {
+            return Block { base: first, present, ..Block::default() };
         }
-        let base = numbers.iter().map(|number| number.wrapping_sub(1)).min().unwrap_or(0);
-        let width = numbers.iter().fold(0, |bits, number| bits | number.saturating_sub(base)).ilog2() as usize / 8 + 1;
-        let is_sparse = numbers.len() * (width + 2) < BLOCK * width;
-        let mut bytes = vec![0; if is_sparse { numbers.len() } else { BLOCK } * width + 8];
-        let mut store = |slot: usize, number: &u64| {
-            bytes[slot * width..][..8].copy_from_slice(&number.saturating_sub(base).to_le_bytes())
-        };
-        match is_sparse || rows.is_empty() {
-            true => numbers.iter().enumerate().for_each(|(slot, number)| store(slot, number)),
-            false => rows.iter().zip(numbers).for_each(|(&row, number)| store(row.into(), number)),
+        let base = numbers.iter().copied().fold(first, u64::min);
+        let bits = numbers.iter().fold(0, |bits, number| bits | (number - base));
+        let shift = bits.trailing_zeros() as u8;
+        let width = Some((bits >> shift).ilog2() as usize + 1).filter(|&width| width <= 56).unwrap_or(64);
+        let mut bytes = vec![0; numbers.len() * width / 8 + 9];
+        let mut carried = 0;
+        for (slot, number) in numbers.iter().enumerate() {
+            let (at, used) = (slot * width / 8, slot * width % 8);
+            let word = carried | (number - base) >> shift << used;
+            bytes[at..at + 8].copy_from_slice(&word.to_le_bytes());
+            carried = word.unbounded_shr(((used + width) & !7) as u32);
         }
-        Block { base, width, bytes: bytes.into(), rows: if is_sparse { rows.into() } else { Box::default() } }
+        Block { base, shift, width: width as u8, bytes: bytes.into(), present }
     }
 
     #[inline]
     fn get(&self, row: usize) -> u64 {
-        let Some(slot) = slot_of(row, &self.rows) else { return 0 };
-        let Some(&bytes) = self.bytes[slot * self.width..].first_chunk() else { return self.base };
-        let stored = u64::from_le_bytes(bytes) & (u64::MAX >> (64 - 8 * self.width));
-        if stored == 0 { 0 } else { self.base + stored }
+        let Some(slot) = self.present.as_ref().map_or(Some(row), |present| present.slot(row)) else { return 0 };
+        let bit = slot * usize::from(self.width);
+        let Some(&bytes) = self.bytes[bit / 8..].first_chunk() else { return self.base };
+        self.base + ((u64::from_le_bytes(bytes) >> (bit % 8) & u64::MAX >> (64 - self.width)) << self.shift)
     }
-}
-
-#[inline]
-fn slot_of(row: usize, rows: &[u16]) -> Option<usize> {
-    if rows.is_empty() { Some(row) } else { rows.binary_search(&(row as u16)).ok() }
 }
 
 /// 0 stands for no value, as does every row past the end. Equal numbers, and rows without any, cost next to nothing.
@@ -52,9 +70,9 @@ fn slot_of(row: usize, rows: &[u16]) -> Option<usize> {
 pub(crate) struct Column {
     blocks: Vec<Block>,
     len: usize,
-    /// The numbers since the last block, and their rows within theirs. Those are listed only once a row is passed over.
+    /// The rows since the last block.
     last_numbers: Vec<u64>,
-    last_rows: Vec<u16>,
+    last_present: Present,
 }
 
 impl Column {
@@ -63,50 +81,34 @@ impl Column {
         self.len
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, number: u64) {
-        if self.last_numbers.len() != self.len % BLOCK {
-            self.list_row();
-        }
-        self.last_numbers.push(number);
-        self.len += 1;
-        if self.len.is_multiple_of(BLOCK) {
-            self.seal();
-        }
-    }
-
-    fn list_row(&mut self) {
-        self.last_rows.extend(self.last_rows.len() as u16..self.last_numbers.len() as u16);
-        self.last_rows.push((self.len % BLOCK) as u16);
-    }
-
-    #[cold]
-    fn seal(&mut self) {
-        self.blocks.push(Block::new(&self.last_numbers, &self.last_rows));
-        self.last_numbers.clear();
-        self.last_rows.clear();
+        self.set(self.len, number);
     }
 
     /// Rows are set in ascending order, and those passed over have no value. Returns false if `row` is set already.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, row: usize, number: u64) -> bool {
         if row < self.len {
             return false;
         }
         if row / BLOCK > self.blocks.len() {
-            self.skip_to_block(row / BLOCK);
+            self.seal_up_to(row / BLOCK);
         }
-        self.len = row;
-        self.push(number);
+        self.len = row + 1;
+        if number != 0 {
+            let (Present { bits, before }, word) = (&mut self.last_present, row / 64 % WORDS);
+            before[word] = if bits[word] == 0 { self.last_numbers.len() as u16 } else { before[word] };
+            bits[word] |= 1 << (row % 64);
+            self.last_numbers.push(number);
+        }
         true
     }
 
     #[cold]
-    fn skip_to_block(&mut self, block: usize) {
-        if !self.last_numbers.is_empty() {
-            self.last_rows.extend(self.last_rows.len() as u16..self.last_numbers.len() as u16);
-            self.seal();
-        }
+    fn seal_up_to(&mut self, block: usize) {
+        self.blocks.push(Block::new(&self.last_numbers, &std::mem::take(&mut self.last_present)));
+        self.last_numbers.clear();
         self.blocks.resize_with(block, Block::default);
     }
 
@@ -115,7 +117,7 @@ impl Column {
         match self.blocks.get(row / BLOCK) {
             Some(block) => block.get(row % BLOCK),
             None if row >= self.len => 0,
-            None => slot_of(row % BLOCK, &self.last_rows).map_or(0, |slot| self.last_numbers[slot]),
+            None => self.last_present.slot(row % BLOCK).map_or(0, |slot| self.last_numbers[slot]),
         }
     }
 
@@ -148,7 +150,7 @@ mod tests {
             for (gap, length, seed, bits) in runs {
                 plain.resize(plain.len() + gap, 0);
                 for nth in 0..length as u64 {
-                    let number = seed ^ nth.wrapping_mul(0x9e37_79b9_7f4a_7c15).checked_shr(bits).unwrap_or(0);
+                    let number = seed.unbounded_shr(seed as u32 % 90) ^ nth.wrapping_mul(0x9e37_79b9_7f4a_7c15).unbounded_shr(bits) << (gap % 7);
                     prop_assert!(column.set(plain.len(), number) && !column.set(plain.len(), 1));
                     plain.push(number);
                 }

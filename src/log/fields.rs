@@ -75,6 +75,8 @@ struct Held {
     texts: u32,
     new_texts: u32,
     last: Option<u32>,
+    /// The field that was last named after it.
+    follower: Field,
 }
 
 /// Only fields that can matter are held whole. One with a new value in nearly every record is given up, unless it is
@@ -84,6 +86,7 @@ pub(crate) struct Fields {
     pub names: Names,
     held: Vec<Held>,
     in_use: usize,
+    last_added: Field,
     dictionary: Names,
     /// For events that have a second value of a field, by row.
     further: Vec<(Field, Row, Value)>,
@@ -93,13 +96,26 @@ impl Fields {
     /// [`NONE`] past the limit on names.
     #[inline]
     pub fn add(&mut self, name: &[u8], origin: Origin) -> Field {
-        self.names.find(name).unwrap_or_else(|| {
+        // Records mostly name their fields in the same order.
+        let before = self.last_added as usize;
+        let expected =
+            self.held.get(before).map(|held| held.follower).filter(|&field| same(self.names.bytes(field), name));
+        self.last_added = expected.unwrap_or_else(|| self.add_unexpected(name, origin));
+        self.last_added
+    }
+
+    fn add_unexpected(&mut self, name: &[u8], origin: Origin) -> Field {
+        let field = self.names.find(name).unwrap_or_else(|| {
             if self.names.len() >= limits::FIELDS {
                 return NONE;
             }
             self.held.push(Held { origin, ..Held::default() });
             self.names.intern(name)
-        })
+        });
+        if let Some(before) = self.held.get_mut(self.last_added as usize).filter(|_| field != NONE) {
+            before.follower = field;
+        }
+        field
     }
 
     pub fn name(&self, field: Field) -> &str {

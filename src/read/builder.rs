@@ -58,6 +58,7 @@ pub struct Builder {
     /// The fields whose values a wording fixes, and those values for each wording.
     fixed: Vec<Field>,
     fixed_values: Vec<Value>,
+    is_fixed: Vec<bool>,
     /// The names, in their plain form, of fields to keep whole. Fields from `examined` on are yet to be compared.
     pins: Vec<String>,
     examined: Field,
@@ -82,6 +83,7 @@ impl Builder {
             has_role[field as usize] = true;
         }
         Builder {
+            is_fixed: (0..has_role.len() as Field).map(|field| fixed.contains(&field)).collect(),
             roles,
             expressions,
             has_role,
@@ -101,12 +103,6 @@ impl Builder {
     #[inline]
     pub fn needs_text(&self, field: Field) -> bool {
         self.has_role.get(field as usize) == Some(&true) || self.has_expression()
-    }
-
-    /// Whether nothing needs the field's text, not even to tell it from a value in a message.
-    #[inline]
-    pub fn only_keeps(&self, field: Field) -> bool {
-        field < self.examined && !self.roles.templates && !self.needs_text(field)
     }
 
     #[inline]
@@ -214,7 +210,7 @@ impl Builder {
         for (&field, &value) in self.fixed.iter().zip(&self.fixed_values[first..]) {
             fields.set(field, row, value);
         }
-        for (field, text) in record.fields().filter(|(field, _)| !self.fixed.contains(field)) {
+        for (field, text) in record.fields().filter(|(field, _)| self.is_fixed.get(*field as usize) != Some(&true)) {
             let value = fields.code(field, text);
             fields.set(field, row, value);
         }

@@ -112,14 +112,27 @@ impl<'a> Records<'a> {
     #[inline(always)]
     pub fn set(&mut self, field: Field, value: impl AsRef<[u8]>) {
         let value = value.as_ref().trim_ascii();
-        if value.is_empty() {
-        } else if self.builder.as_ref().is_some_and(|builder| builder.only_keeps(field)) {
-            self.record.coded.push((field, self.fields.code(field, value)));
-        } else if self.wants(field) {
+        if !value.is_empty() && self.wants(field) {
             let start = self.record.text.len();
             self.record.text.extend_from_slice(value);
             self.record.text.push(b' ');
             self.record.values.push((field, start, start + value.len()));
+        }
+    }
+
+    /// As [`Self::set`] for values that are mostly parts of `line`, which is then copied once for them all.
+    #[inline(always)]
+    pub fn set_parts<'v>(&mut self, line: &[u8], values: impl Iterator<Item = (Field, &'v [u8])>) {
+        let copy = self.record.text.len();
+        self.record.text.extend_from_slice(line);
+        for (field, value) in values {
+            let value = value.trim_ascii();
+            let start = value.as_ptr().addr().wrapping_sub(line.as_ptr().addr());
+            if start > line.len() || start + value.len() > line.len() {
+                self.set(field, value);
+            } else if !value.is_empty() && field != NONE {
+                self.record.values.push((field, copy + start, copy + start + value.len()));
+            }
         }
     }
 
@@ -154,7 +167,7 @@ impl<'a> Records<'a> {
     }
 
     pub fn is_begun(&self) -> bool {
-        !self.record.values.is_empty() || !self.record.coded.is_empty()
+        !self.record.values.is_empty()
     }
 
     #[inline]

@@ -8,7 +8,8 @@ use foldhash::HashMap;
 
 /// Numbers keys from 0 in the order in which they first come. A key is a number so far and one more value.
 struct Numbering {
-    numbers: HashMap<(u32, Value), u32>,
+    /// The value is in two halves, so that an entry needs no padding.
+    numbers: HashMap<(u32, u32, u32), u32>,
     /// For keys of one value that is in the dictionary, by its entry.
     by_entry: Vec<u32>,
     /// The last key for each value of its low bits. Traces that are under way at one time mostly differ in those.
@@ -39,7 +40,7 @@ impl Numbering {
         }
         let number = match value.entry().filter(|_| so_far == 0) {
             Some(entry) => &mut self.by_entry[entry as usize],
-            None => self.numbers.entry((so_far, value)).or_insert(NONE),
+            None => self.numbers.entry((so_far, value.0 as u32, (value.0 >> 32) as u32)).or_insert(NONE),
         };
         if *number == NONE {
             *number = self.count;
@@ -84,23 +85,30 @@ pub fn by_key(reading: &Reading, key: &Key) -> (Groups, Vec<Row>) {
     let members =
         || table.rows().zip(numbers.iter().copied()).chain(further.iter().copied()).filter(|member| member.1 != NONE);
     let mut ends: Vec<u32> = Vec::new();
-    for (_, number) in members() {
-        ends.resize(ends.len().max(number as usize + 1), 0);
-        ends[number as usize] += 1;
-    }
+    members().for_each(|(_, number)| match ends.get_mut(number as usize) {
+        Some(size) => *size += 1,
+        None => {
+            ends.resize(number as usize, 0);
+            ends.push(1);
+        }
+    });
     let mut total = 0;
     for size in &mut ends {
         total += std::mem::replace(size, total);
     }
     let mut rows = vec![Row::default(); total as usize];
-    for (row, number) in members() {
-        rows[ends[number as usize] as usize] = row;
-        ends[number as usize] += 1;
-    }
+    members().for_each(|(row, number)| {
+        let end = &mut ends[number as usize];
+        rows[*end as usize] = row;
+        *end += 1;
+    });
     for &(_, number) in further.iter().filter(|member| member.1 != NONE) {
         rows[crate::log::range(&ends, number as usize)].sort_unstable();
     }
-    (numbered(Some(rows), ends), table.rows().filter(|row| numbers[row.index()] == NONE).collect())
+    (
+        numbered(Some(rows), ends),
+        table.rows().zip(numbers).filter(|member| member.1 == NONE).map(|member| member.0).collect(),
+    )
 }
 
 pub struct Sorted {

@@ -67,15 +67,33 @@ const LABELS = [
   "**bold** %% [[x]] $$x$$ end",
   "!include x",
 ];
+const step = (label, more) => ({ step: { label, ...more } });
+const [FIRST, SECOND, ...OTHERS] = LABELS;
+const NOTE = "end; <i>else</i> %% #2;";
+/** Every fragment, nested, around awkward text. */
 const NASTY = {
-  rule: [...LABELS, ...Array(4).fill("again")]
-    .map((label, nth) => (nth === 1 ? `{${JSON.stringify(`p;q->"<r>:":${label}`)}}` : JSON.stringify(label)))
-    .join(", "),
+  scenario: {
+    body: [
+      step(FIRST),
+      step(SECOND, { from: "p;q", to: "<r>:", premise: true }),
+      {
+        alt: [
+          {
+            note: NOTE,
+            body: [{ loop: { min: 1, round: { body: [{ par: OTHERS.map((label) => ({ body: [step(label)] })) }] } } }],
+          },
+          { body: [{ opt: { note: NOTE, body: [step("perhaps")] } }] },
+          { body: [] },
+        ],
+      },
+      { never: [{ label: "forbidden" }] },
+      ...Array(4).fill(step("again")),
+    ],
+  },
   title: "<i>#1;</i>",
-  parallel: [[3, 4]],
   marks: [{ step: 2, text: "missing in 2" }],
 };
-const SHOWN = LABELS.map((label) => label.replace("\n", "\\n"));
+const SHOWN = LABELS.map((label) => label.replace("\n", "\\n")).concat(NOTE, "perhaps", "never", "forbidden");
 const textsOf = (page, svg) =>
   page.evaluate(
     (markup) => new DOMParser().parseFromString(markup, "text/html").body.textContent.replace(/\s+/g, ""),

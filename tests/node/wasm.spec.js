@@ -1,7 +1,8 @@
 // The wasm module against the native command.
 
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "@playwright/test";
 import { clicks, protocols } from "../../benches/simulate.mjs";
 import { exportChart, Workspace } from "../../www/package/node.mjs";
@@ -56,4 +57,32 @@ test("native and wasm draw the same picture", () => {
   const rule = "a->b:one, {b->c:two}, Store.save";
   for (const format of ["svg", "mermaid", "plantuml", "mscgen"])
     expect(exportChart({ rule }, format)).toBe(native(["chart", rule, "--output", format]));
+});
+
+test("the package has no part of the worker pool", async () => {
+  const api = await import("../../www/package/node.mjs");
+  const inner = await import("../../www/pkg/tracelore.js");
+  const hidden = Object.keys(inner).filter((name) => !(name in api));
+  expect(hidden.sort()).toEqual(["Helper", "Pool", "default", "initSync", "setAudience", "start"]);
+  expect(Object.getOwnPropertyNames(api.Search.prototype)).not.toContain("claim");
+  const declared = readFileSync("www/package/api.d.ts", "utf8");
+  expect(Object.keys(api).filter((name) => !declared.includes(`  ${name},`))).toEqual([]);
+});
+
+test("the manual's examples run", () => {
+  const info = test.info();
+  const order = (id) =>
+    ["open", "read"].map(
+      (step) => `time=2026-03-01T10:00:00Z level=${id % 9 ? "info" : "error"} request_id=${id} event=${step}\n`,
+    );
+  for (const name of ["app.log", "today.log"])
+    writeFileSync(info.outputPath(name), Array.from({ length: 30 }, (_, id) => order(id).join("")).join(""));
+  const blocks = [...readFileSync("docs/libraries.md", "utf8").matchAll(/```js\n(.*?)```/gs)].map((block) => block[1]);
+  const source = blocks.join("").replace('"tracelore"', JSON.stringify(pathToFileURL("www/package/node.mjs")));
+  const printed = execFileSync(process.execPath, ["--input-type=module", "--eval", source], {
+    cwd: info.outputPath(),
+    encoding: "utf8",
+  });
+  for (const expected of ["sequenceDiagram", "2026-03-01 10:00:00", "Holds in 30 of 30"])
+    expect(printed).toContain(expected);
 });

@@ -61,7 +61,7 @@ fn read_common(input: &mut Input, records: &mut Records) -> Result<()> {
             records.damaged(Reason::NotARequest, line);
             return Ok(());
         };
-        fields.into_iter().zip(values).for_each(|(field, value)| records.set(field, value));
+        records.set_parts(text.as_bytes(), fields.into_iter().zip(values.map(str::as_bytes)));
         records.emit(line.place, Some(text.as_bytes()))
     })
 }

@@ -7,6 +7,7 @@ use crate::log::Place;
 use crate::read::input::Input;
 use crate::read::records::Records;
 use serde::de::{self, DeserializeSeed, IgnoredAny};
+use serde_json::de::{SliceRead, StrRead};
 use std::borrow::Cow;
 
 pub const LINES: Format = Format {
@@ -134,17 +135,24 @@ impl<'de> de::Visitor<'de> for Flatten<'_, '_> {
 }
 
 /// Returns the length of the object at the start of `text`.
-fn flatten(records: &mut Records, text: &[u8]) -> serde_json::Result<usize> {
-    let mut deserializer = serde_json::Deserializer::from_slice(text);
-    Flatten { records, path: &mut String::with_capacity(64) }.deserialize(&mut deserializer)?;
+fn flatten<'t>(
+    records: &mut Records,
+    text: impl serde_json::de::Read<'t>,
+    path: &mut String,
+) -> serde_json::Result<usize> {
+    let mut deserializer = serde_json::Deserializer::new(text);
+    path.clear();
+    Flatten { records, path }.deserialize(&mut deserializer)?;
     Ok(deserializer.into_iter::<IgnoredAny>().byte_offset())
 }
 
 fn read_lines(input: &mut Input, records: &mut Records) -> Result<()> {
+    let mut path = String::new();
     records.each_line(input, |records, line, text| {
         let text = if text.len() > line.text.len() { Cow::from(text.replace("\\x", "\\\\x")) } else { text.into() };
         check_depth(text.as_bytes(), 0)?;
-        let Some((prefix, object)) = object_in(&text).filter(|(_, object)| flatten(records, object.as_bytes()).is_ok())
+        let Some((prefix, object)) =
+            object_in(&text).filter(|(_, object)| flatten(records, StrRead::new(object), &mut path).is_ok())
         else {
             records.damaged(Reason::NotAnObject, line);
             return Ok(());
@@ -162,6 +170,7 @@ fn read_lines(input: &mut Input, records: &mut Records) -> Result<()> {
 struct Objects {
     /// Whether the file is one object wrapped around its records, as judged at its first object.
     wrapped: Option<bool>,
+    path: String,
 }
 
 impl Visitor for Objects {
@@ -177,7 +186,7 @@ impl Visitor for Objects {
     }
 
     fn take(&mut self, records: &mut Records, _: Location, ahead: &[u8]) -> serde_json::Result<usize> {
-        flatten(records, ahead)
+        flatten(records, SliceRead::new(ahead), &mut self.path)
     }
 
     fn taken(&mut self, records: &mut Records, place: Place, text: &[u8]) -> Result<()> {

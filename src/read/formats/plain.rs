@@ -82,7 +82,7 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
         };
         started = true;
         let values = [found.time, found.level, found.component, found.pid, found.thread, found.host, found.message];
-        fields.into_iter().zip(values).for_each(|(field, value)| records.set(field, value));
+        records.set_parts(text.as_bytes(), fields.into_iter().zip(values.map(str::as_bytes)));
         if !found.time.is_empty() {
             let start = found.time.as_ptr() as usize - text.as_ptr() as usize;
             records.extras().stamp = start..start + found.time.len();

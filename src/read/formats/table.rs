@@ -2,8 +2,7 @@
 
 use super::{Format, Layout, share_of_lines};
 use crate::error::{Reason, Result};
-use crate::log::Field;
-use crate::log::NONE;
+use crate::log::{Field, NONE, same};
 use crate::read::account::Notice;
 use crate::read::input::Input;
 use crate::read::records::Records;
@@ -295,7 +294,7 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
 
         if (0..width).all(|at| cell(at).is_empty()) {
             records.account.add(Reason::Blank, place, b"");
-        } else if first_heading == Some(cell(0))
+        } else if first_heading.is_some_and(|heading| same(heading, cell(0)))
             && shape.header.iter().flatten().enumerate().all(|(at, heading)| heading.as_bytes() == cell(at))
         {
             records.account.add(Reason::Header, place, raw);
@@ -308,10 +307,11 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
             if width < fields.len() {
                 records.account.add(Reason::TooFewCells, place, raw);
             }
-            for (at, &field) in fields.iter().enumerate() {
-                if records.wants(field) {
-                    records.set(field, cell(at));
-                }
+            let mut start = 0;
+            let bare_cells = ends.iter().map(|&end| &raw[std::mem::replace(&mut start, end + 1)..end]);
+            match quoted {
+                true => fields.iter().zip(&quoted_cells).for_each(|(&field, cell)| records.set(field, cell)),
+                false => records.set_parts(raw, fields.iter().copied().zip(bare_cells)),
             }
             if let Some(((date, time), field)) = joined.filter(|joined| joined.1 != NONE && records.wants(joined.1)) {
                 records.set(field, [cell(date), cell(time)].join(&b' '));

@@ -32,10 +32,10 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
     let separator = records.settings.separator.as_deref().or(separator(&input.head()?)).unwrap_or("--");
     let (mut traces, mut name) = (1, "trace 1".to_owned());
     records.each_line(input, |records, line, text| {
-        let word = text.trim();
+        let word = text.trim_ascii();
         if word == separator {
             traces += 1;
-            name = format!("trace {traces}");
+            name.replace_range("trace ".len().., itoa::Buffer::new().format(traces));
             records.account.add(Reason::TraceEnd, line.place, line.text);
         } else if word == ".." {
             records.account.notice(Notice::SimultaneousGroups);
