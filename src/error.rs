@@ -148,6 +148,8 @@ pub(crate) struct Misspelt {
     /// Whether several kinds have it as their label.
     pub is_ambiguous: bool,
     pub nearest: Vec<String>,
+    /// The kind that it is once its address or credential is masked.
+    pub masked: Option<String>,
 }
 
 /// What rule text must have next.

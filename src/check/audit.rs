@@ -154,7 +154,7 @@ fn expect(log: &Sliced, saved: &SavedRule, is_as_listed: bool, absent: &mut Name
     let lacked = rule.premise_steps.iter().find(|&&step| rule.pattern[step as usize] as usize >= log.log().kinds.len());
     if let Some(&step) = lacked.filter(|_| saved.is_typed()) {
         let name = log.misspelt(&saved.rule.steps[step as usize].event);
-        if name.is_ambiguous || !saved.may_never_trigger {
+        if name.is_ambiguous || name.masked.is_some() || !saved.may_never_trigger {
             fail!(RuleError::CannotTrigger { rule: saved.rule.to_string(), name });
         }
     }

@@ -1,7 +1,7 @@
 //! Rules kept for checking other logs, and which of them may fail a check.
 
 use crate::macros::{apply, shared_type};
-use crate::read::{KnownTemplates, ReadSettings, digest};
+use crate::read::{KnownTemplates, ReadSettings, digest, mask};
 use crate::scenario::{Parallel, Rule};
 use crate::thresholds::{NEAR_CERTAIN, ONE_EXCEPTION, RARE_KIND, TESTED_IN_SMALL_LOG, TESTED_INSTANCES};
 
@@ -127,4 +127,12 @@ pub struct RuleFile {
     pub guards: Vec<SavedRule>,
     /// Its kinds. If there are none, no event is unfamiliar.
     pub kinds: Vec<KnownKind>,
+}
+
+impl RuleFile {
+    /// Rules that a person wrote. If one names an address or a credential, a log is read for them without masking.
+    pub fn typed(rules: Vec<SavedRule>) -> Self {
+        let keep_private = rules.iter().flat_map(|saved| &saved.rule.steps).any(|step| mask(&step.event) != step.event);
+        RuleFile { rules, reading: ReadSettings { keep_private, ..ReadSettings::default() }, ..RuleFile::default() }
+    }
 }

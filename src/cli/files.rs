@@ -42,9 +42,29 @@ fn spool(name: String, stream: impl Read) -> io::Result<(Rc<dyn Source>, u64)> {
     Ok((Rc::new(Spool { name, file: Rc::new(file) }), size))
 }
 
+/// A link within a folder that leads to no file. Reading it fails, so that it is reported as left out.
+#[derive(Clone)]
+struct Unfollowed(PathBuf);
+
+impl Read for Unfollowed {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        Err(io::Error::other("it is a link that leads to no file"))
+    }
+}
+
+impl Source for Unfollowed {
+    fn name(&self) -> String {
+        self.0.name()
+    }
+
+    fn open(&self, _: u64) -> io::Result<Box<dyn Read>> {
+        Ok(Box::new(self.clone()))
+    }
+}
+
 /// Each file with its size. A folder stands for the files in it, hidden ones apart.
 fn sources(paths: &[PathBuf]) -> Result<Vec<(Rc<dyn Source>, u64)>> {
-    let mut sources = Vec::new();
+    let mut sources: Vec<(Rc<dyn Source>, u64)> = Vec::new();
     for path in paths {
         if path == Path::new("-") {
             sources.push(spool("standard input".into(), io::stdin().lock())?);
@@ -58,13 +78,13 @@ fn sources(paths: &[PathBuf]) -> Result<Vec<(Rc<dyn Source>, u64)>> {
         let is_shown =
             |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
         for entry in walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown) {
-            let file = entry.map_err(|error| about(path, error))?.into_path();
-            sources.extend(
-                file.metadata()
-                    .ok()
-                    .filter(|metadata| metadata.is_file())
-                    .map(|metadata| (Rc::new(file) as Rc<dyn Source>, metadata.len())),
-            );
+            let entry = entry.map_err(|error| about(path, error))?;
+            let (is_link, file) = (entry.depth() > 0 && entry.path_is_symlink(), entry.into_path());
+            match file.metadata() {
+                Ok(found) if found.is_file() => sources.push((Rc::new(file), found.len())),
+                _ if is_link => sources.push((Rc::new(Unfollowed(file)), 0)),
+                _ => {}
+            }
         }
     }
     Ok(sources)

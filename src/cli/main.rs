@@ -70,7 +70,8 @@ fn run(command: Command, out: &mut Out) -> Result<()> {
                 Chart::from(rule)
             } else {
                 let claim = if path { Claim::Path } else { Claim::Typed };
-                let inspection = reading.open(&files, Like::Nothing)?.start_inspect(&rule, claim)?.finish()?;
+                let typed = RuleFile::typed(vec![rule.clone().into()]);
+                let inspection = reading.open(&files, Like::Rules(&typed))?.start_inspect(&rule, claim)?.finish()?;
                 inspection.warnings().iter().for_each(|warning| notice(warning));
                 inspection.chart
             };

@@ -5,6 +5,7 @@ use crate::check::{CheckVerdict, Found, Gap, Loss, Outcome, RuleFile, SavedRule,
 use crate::error::Result;
 use crate::log::Position;
 use crate::macros::{apply, shared_type};
+use crate::read::Fate;
 use crate::scenario::Rule;
 use crate::slice::Sliced;
 use crate::thresholds::CHANGED;
@@ -89,7 +90,9 @@ pub struct Audit {
     pub warnings: Vec<String>,
     /// The traces checked.
     pub traces: usize,
-    /// Those with a finding that fails the check.
+    /// The records that were not, since they could not be used or are in no trace.
+    pub skipped: u64,
+    /// The traces with a finding that fails the check.
     pub failed_traces: usize,
     /// The findings that fail it.
     pub failing: usize,
@@ -229,6 +232,7 @@ impl Audit {
             traces: log.log().traces.len(),
             failed_traces: outcome.has_failed.iter().filter(|&&has_failed| has_failed).count(),
             failing: outcome.failing,
+            skipped: log.account.total(Fate::Skipped),
             rules,
             findings: Findings {
                 words: vec![OnceCell::new(); outcome.wrongs.len()],
@@ -255,7 +259,10 @@ impl Audit {
             count(self.rules.len(), "rule")
         );
         match self.verdict {
-            CheckVerdict::Passed => format!("Passed: checked {checked}."),
+            CheckVerdict::Passed => match self.skipped {
+                0 => format!("Passed: checked {checked}."),
+                skipped => format!("Passed: checked {checked}. Not checked: {}.", count(skipped, "skipped record")),
+            },
             CheckVerdict::Failed => {
                 format!(
                     "Failed: {} in {}. Checked {checked}.",

@@ -119,6 +119,12 @@ fn setting(error: &SettingError) -> String {
 impl Misspelt {
     /// Empty, or a sentence with a space before it.
     pub(super) fn advice(&self) -> String {
+        if let Some(masked) = &self.masked {
+            return format!(
+                " Addresses and credentials are masked: write “{}”, or read the log with them kept.",
+                shorten(masked, 120)
+            );
+        }
         let nearest: Vec<String> = self.nearest.iter().map(|name| format!("“{}”", shorten(name, 120))).collect();
         if nearest.is_empty() { String::new() } else { format!(" Did you mean {}?", nearest.join(" or ")) }
     }
@@ -167,7 +173,7 @@ fn rule(error: &RuleError) -> String {
                 "The rule {} can never trigger, so it would check nothing. {}{}",
                 shorten(rule, 120),
                 name.words(),
-                if name.is_ambiguous { "" } else { way_out }
+                if name.is_ambiguous || name.masked.is_some() { "" } else { way_out }
             )
         }
         RuleError::PremiseInFragment => "A step of the premise cannot stand within an alt, opt, loop or never.".into(),

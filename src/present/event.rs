@@ -33,7 +33,7 @@ pub struct EventDetail {
     pub duration: Option<String>,
     /// Its level, status, exit code and errno, as far as it has them.
     pub outcome: Vec<FieldValue>,
-    /// The kind of the event that it happened within.
+    /// The label of the event that it happened within.
     pub parent: Option<String>,
     /// Its other fields, and the values that were masked out of its message.
     pub fields: Vec<FieldValue>,
@@ -130,7 +130,7 @@ pub(crate) fn detail(log: &Sliced, trace: usize, event: usize) -> Option<EventDe
         since_previous: wait.filter(|&wait| wait >= 0).map(duration),
         duration: table.duration(row).map(duration),
         outcome: table.outcome(row).map(|(_, field, value)| named(field, value)).collect(),
-        parent: table.parent(row).map(|parent| table.kinds.name(table.kind(parent)).to_owned()),
+        parent: table.parent(row).map(|parent| table.kinds.get(table.kind(parent)).label.to_owned()),
         fields: present.into_iter().flat_map(values).collect(),
         not_kept: absent.into_iter().filter(is_lost).map(|field| fields.name(field).to_owned()).collect(),
     })

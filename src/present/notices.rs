@@ -94,11 +94,14 @@ impl Notice {
             Notice::SettingsDoNotFit => {
                 "The saved format or fields do not fit this log, so they were guessed afresh.".into()
             }
-            Notice::MaskingMerged { before, after } => format!(
-                "Masking addresses and credentials made {} of {}. To tell them apart, use {}.",
-                count(*after, "kind"),
-                number(*before),
+            Notice::MaskingMerged { lost } => format!(
+                "Masking addresses and credentials merged {} into others. To tell them apart, use {}.",
+                count(*lost, "kind"),
                 control(Control::KeepPrivate)
+            ),
+            Notice::FilterTooExact { has_days } => format!(
+                "This log's stamps have no {0}, so the {0} in the filter was left out.",
+                if *has_days { "year" } else { "date" }
             ),
             Notice::LonelyKey { name, traces, events } => format!(
                 "“{name}” looks like a trace key, but gives {} traces from {} records: too short to hold rules. The file \

@@ -57,10 +57,13 @@ pub(crate) enum Notice {
         field: String,
     },
     SettingsDoNotFit,
-    /// So many kinds became fewer when their addresses and credentials were masked.
+    /// There are so many fewer kinds once addresses and credentials are masked.
     MaskingMerged {
-        before: usize,
-        after: usize,
+        lost: usize,
+    },
+    /// A filter by time states a year or a date, and the stamps do not.
+    FilterTooExact {
+        has_days: bool,
     },
     LonelyKey {
         name: String,

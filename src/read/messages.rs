@@ -14,14 +14,16 @@ use wide::u8x16;
 /// An id has at least this many signs, and three digits, which makes it a value to the shaper whatever its letters.
 const LEAST_ID: usize = 16;
 
-/// For each byte: whether it is a digit, and whether it could be in an id.
+/// For each byte, whether it lies in the range.
 #[inline]
-fn classes(block: u8x16) -> (u8x16, u8x16) {
-    let within = |block: u8x16, first, last: u8| {
-        (block - u8x16::splat(first)).saturating_sub(u8x16::splat(last - first)).simd_eq(u8x16::splat(0))
-    };
-    let digits = within(block, b'0', b'9');
-    (digits, digits | within(block | u8x16::splat(32), b'a', b'f') | block.simd_eq(u8x16::splat(b'-')))
+fn within(block: u8x16, first: u8, last: u8) -> u8x16 {
+    (block - u8x16::splat(first)).saturating_sub(u8x16::splat(last - first)).simd_eq(u8x16::splat(0))
+}
+
+/// With each digit as `0`.
+#[inline]
+pub fn without_digits(block: u8x16) -> u8x16 {
+    block & !(within(block, b'0', b'9') & u8x16::splat(15))
 }
 
 /// Blanks the letters of a run of signs that could be in an id, if it is one.
@@ -46,8 +48,10 @@ fn write_skeleton(text: &[u8], skeleton: &mut Vec<u8>) {
     let mut run_start = 0;
     for at in (0..=text.len()).step_by(16) {
         let Some(bytes) = skeleton[at..].first_chunk_mut() else { break };
-        let (block, (digits, in_id)) = (u8x16::from_array(*bytes), classes(u8x16::from_array(*bytes)));
-        *bytes = (block & !(digits & u8x16::splat(15))).to_array();
+        let block = without_digits(u8x16::from_array(*bytes));
+        *bytes = block.to_array();
+        let [digits, dashes] = [b'0', b'-'].map(|sign| block.simd_eq(u8x16::splat(sign)));
+        let in_id = digits | dashes | within(block | u8x16::splat(32), b'a', b'f');
         // No id fits between two other signs of one block.
         let in_id = in_id.to_bitmask() as u16;
         if in_id != u16::MAX {

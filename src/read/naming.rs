@@ -56,7 +56,7 @@ impl Naming<'_> {
         masked.sort_unstable();
         masked.dedup();
         if masked.len() < before && !roles.templates {
-            account.notice(Notice::MaskingMerged { before, after: masked.len() });
+            account.notice(Notice::MaskingMerged { lost: before - masked.len() });
         }
         if let Some(templates) = templates {
             keep_masked_words(table, &shapes, &templates, values);

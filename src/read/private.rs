@@ -45,6 +45,21 @@ const DETECTORS: &[Detector] = &[
         ),
         confirm: follows_its_name,
     },
+    // Within JSON that is itself a string, a form's field, a list of arguments, XML, or a URL within a URL.
+    Detector {
+        pattern: concat!(secret_name!(), r"(?:\\+\x22\s*:\s*\\+\x22|\]=|%5D=|%3D)([^\s\\&\x22']+)"),
+        confirm: |_, value, _| !tells_an_outcome(value),
+    },
+    Detector {
+        pattern: concat!(r"--[\w-]*", secret_name!(), r"[\x22'], *[\x22']([^\x22']+)"),
+        confirm: |_, _, _| true,
+    },
+    Detector { pattern: concat!(secret_name!(), r">([^<]+)</"), confirm: |_, value, _| !tells_an_outcome(value) },
+    // A variable of the environment, and the ways of curl, Oracle and MySQL.
+    Detector {
+        pattern: r"(?:(?:SECRET|PASSWORD|TOKEN|API_KEY)_[A-Z_]+=| (?:-u|--user)[ =]\S+:|:thin:\w+/|\bmysql\w* (?:\S+ )*?-p)([^\s\x22'@]+)",
+        confirm: |_, value, _| !tells_an_outcome(value),
+    },
     Detector {
         pattern: r"([\w.+%*\x80-\xff-]+(?:@|%40)[\w*\x80-\xff-]+(?:\.[\w*\x80-\xff-]+)*\.[A-Za-z]{2,})",
         confirm: |_, address, _| !is_unit_or_picture(address),
@@ -61,13 +76,16 @@ const DETECTORS: &[Detector] = &[
     Detector {
         pattern: r"(\d{1,3}(?:\.\d{1,3}){3})",
         confirm: |before, value, after| {
+            // One more number may be a port, as tcpdump writes it.
+            let after =
+                after.strip_prefix('.').map_or(after, |port| port.trim_start_matches(|c: char| c.is_ascii_digit()));
             let goes_on = after.strip_prefix('.').unwrap_or(after).starts_with(|c: char| c.is_ascii_alphanumeric());
             !before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '.')
                 && !goes_on
                 && value.parse::<Ipv4Addr>().is_ok()
         },
     },
-    Detector { pattern: r"(?i)\b([0-9a-f]{2}(?::[0-9a-f]{2}){5})\b", confirm: |_, _, _| true },
+    Detector { pattern: r"(?i)\b([0-9a-f]{2}(?:(?::[0-9a-f]{2}){5}|(?:-[0-9a-f]{2}){5}))\b", confirm: |_, _, _| true },
     Detector {
         pattern: r"(?i)\b([0-9a-f*]{1,4}(?::[0-9a-f]{0,4}){1,6}:[0-9a-f]{1,4})\b",
         confirm: |_, value, _| value.contains(|c: char| c.is_ascii_digit()) && value.parse::<Ipv6Addr>().is_ok(),
@@ -97,19 +115,24 @@ fn tells_an_outcome(value: &str) -> bool {
     WORDS.split(' ').any(|word| word.eq_ignore_ascii_case(value))
 }
 
-fn follows_its_name(before: &str, value: &str, _: &str) -> bool {
+fn follows_its_name(before: &str, value: &str, after: &str) -> bool {
     let lower = before.to_ascii_lowercase();
     let name = lower.trim_end_matches(" is ").trim_end_matches([' ', ':', '=', '>', '"', '\'']);
     let is_password = ["password", "passwd", "pwd", "passphrase"].iter().any(|word| name.ends_with(word));
     // `auth` and `pass` are also plain words, and name components and steps.
-    let is_weak = ["auth", "pass", "sig", "pin"].iter().any(|word| name.trim_end_matches('s').ends_with(word));
+    let is_weak = ["auth", "pass", "sig", "pin"]
+        .iter()
+        .any(|word| name.ends_with(word) || name.strip_suffix('s').is_some_and(|one| one.ends_with(word)));
     let last_word = name.rsplit(' ').next().unwrap_or("");
+    let is_verb = value.ends_with("ed") || value.ends_with("ing");
     let is_certain = match &lower[name.len()..] {
         link if link.contains('=') => true,
         _ if is_weak => return false,
         " " => last_word.starts_with("--") || (is_password && name.ends_with(&format!("with {last_word}"))),
-        " is " => is_password && !value.ends_with("ed") && !value.ends_with("ing"),
-        link => is_password || link.contains(' '),
+        " is " => is_password && !is_verb,
+        // `password:reset` is the name of an action.
+        ":" => is_password && !(name == last_word && after.is_empty() && is_plain_words(value)),
+        link => is_password || (link.contains(' ') && !(is_plain_words(value) && (is_verb || after.starts_with(' ')))),
     };
     !tells_an_outcome(value) && (is_certain || (looks_made_up(value) && !value.contains(['=', '(', '/'])))
 }
@@ -146,14 +169,18 @@ fn could_be_private(text: &str) -> bool {
         || text.split(|c: char| !c.is_ascii_alphanumeric() && !"_+-".contains(c)).any(|word| word.len() >= 16);
     let has_clue = || {
         let lower = text.to_ascii_lowercase();
-        CLUES.iter().chain(&["cookie", "otp", "sessi", "pw", "pin"]).any(|clue| lower.contains(clue))
+        CLUES
+            .iter()
+            .chain(&["cookie", "otp", "sessi", "pw", "pin", " -u", "--user", "mysql"])
+            .any(|clue| lower.contains(clue))
     };
     text.len() > 4
         && (text.contains(['@', '%', '='])
             || count(b'.') >= 3
             || count(b':') >= 2
+            || count(b'-') >= 5
             || (text.len() >= 16 && (text.contains("eyJ") || has_long_word()))
-            || (text.contains([' ', ':', '"', '\'']) && has_clue()))
+            || (text.contains([' ', ':', '"', '\'', '<']) && has_clue()))
 }
 
 /// The text with each credential and address as `*`. Masking it again changes nothing.

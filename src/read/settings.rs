@@ -105,7 +105,7 @@ impl std::str::FromStr for Condition {
         let (field, value) = text.split_once('=').unwrap_or_default();
         let is_wanted = !field.ends_with('!');
         let [field, value] = [field.trim_end_matches('!'), value.strip_prefix('=').unwrap_or(value)].map(str::trim);
-        match field.is_empty() || value.is_empty() {
+        match field.is_empty() || value.is_empty() || field.ends_with(['<', '>', '~', '^', '*']) {
             true => Err(SettingError::BadCondition(text.into()).into()),
             false => Ok(Condition { field: field.into(), value: value.into(), is_wanted }),
         }

@@ -220,12 +220,17 @@ impl ValueNames {
         fields: &mut Fields,
     ) -> Option<i64> {
         let (mut unnamed, mut lasted) = (0, None);
+        // A value that is a whole field of the header is kept already. Few have even the length of one.
+        let lengths = record.fields().fold(0u64, |lengths, (_, whole)| lengths | 1 << whole.len().min(63));
         for spot in spots {
             let value = &text[spot.range.clone()];
             if spot.may_be_duration && lasted.is_none() {
                 lasted = duration(&text[spot.range.start..], None);
             }
-            if !spot.is_labelled && record.fields().any(|(_, whole)| same(whole, value) && whole.len() < text.len()) {
+            if !spot.is_labelled
+                && lengths >> value.len().min(63) & 1 == 1
+                && record.fields().any(|(_, whole)| same(whole, value) && whole.len() < text.len())
+            {
                 continue;
             }
             let (mut code, mut is_kept) = (Value::NONE, false);

@@ -128,7 +128,7 @@ impl From<StoredFile> for RuleFile {
 /// read in the same way to give the same counts.
 fn from_version_1(file: RuleFile) -> RuleFile {
     if file.kinds.is_empty() && file.rules.iter().all(SavedRule::is_typed) {
-        return file;
+        return RuleFile { reading: RuleFile::typed(file.rules.clone()).reading.over(file.reading), ..file };
     }
     let labels = file.kinds.iter().filter_map(|kind| match &kind.name {
         KindName::Text(name) => Some(EventName::parse(name).label),

@@ -21,5 +21,5 @@ pub fn parse(text: &str) -> Result<RuleFile> {
             ..SavedRule::default()
         });
     }
-    Ok(RuleFile { rules, ..RuleFile::default() })
+    Ok(RuleFile::typed(rules))
 }

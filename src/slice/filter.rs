@@ -1,8 +1,8 @@
 //! Keeping only some traces: by the values that their events have, and by when they begin.
 
 use crate::error::{Result, SettingError, fail};
-use crate::log::{Field, Fields, Groups, Row, Times, Value};
-use crate::read::{Condition, ReadSettings, Reading, read_instant, vocabulary};
+use crate::log::{Calendar, Field, Fields, Groups, Row, Times, Value};
+use crate::read::{Condition, Notice, ReadSettings, Reading, Stamp, read_instant, vocabulary};
 use foldhash::{HashMap, HashSet};
 
 pub(crate) struct Filter {
@@ -40,6 +40,17 @@ impl Filter {
 
     pub fn is_by_time(&self) -> bool {
         self.since.is_some() || self.until.is_some()
+    }
+
+    /// If its times say more than the log's stamps do.
+    pub fn too_exact(&self, times: &Times) -> Option<Notice> {
+        let &Times::Instants { calendar: own @ (Calendar::Yearless | Calendar::TimeOfDay), .. } = times else {
+            return None;
+        };
+        let mut given =
+            [&self.since, &self.until].into_iter().flatten().filter_map(|text| Stamp::parse(text.trim().as_bytes()));
+        let says_more = given.any(|stamp| ![own, Calendar::TimeOfDay].contains(&stamp.calendar()));
+        says_more.then_some(Notice::FilterTooExact { has_days: own == Calendar::Yearless })
     }
 
     /// Each part, as it was given.

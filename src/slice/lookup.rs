@@ -32,15 +32,21 @@ impl Sliced {
         self.by_label.get_or_init(index).get(label).copied()
     }
 
-    /// By its name, or by a label that only one kind has. Either may be typed with its private parts.
-    pub fn find_kind(&self, name: &str) -> Option<Kind> {
-        let find =
-            |name: &str| self.log().kinds.find(name).or_else(|| self.by_label(name).filter(|&kind| kind != NONE));
-        find(name).or_else(|| find(&public(name, &self.settings)))
+    /// By its name, or by a label that only one kind has.
+    fn find_kind(&self, name: &str) -> Option<Kind> {
+        self.log().kinds.find(name).or_else(|| self.by_label(name).filter(|&kind| kind != NONE))
     }
 
+    /// The kind that a name with private parts has become.
+    fn find_masked(&self, name: &str) -> Option<Kind> {
+        self.find_kind(&public(name, &self.settings))
+    }
+
+    /// For a query, whose results show which kind was taken. A rule never stands for more than it names.
     pub fn require_kind(&self, name: &str) -> Result<Kind> {
-        self.find_kind(name).ok_or_else(|| RuleError::NoSuchEvent(self.misspelt(name)).into())
+        self.find_kind(name)
+            .or_else(|| self.find_masked(name))
+            .ok_or_else(|| RuleError::NoSuchEvent(self.misspelt(name)).into())
     }
 
     /// For a name that [`Self::find_kind`] does not find.
@@ -66,7 +72,8 @@ impl Sliced {
         let mut near: Vec<(f64, Kind)> = rated.filter(|rated| rated.0 >= SIMILAR_NAME).collect();
         near.sort_by(|a, b| b.0.total_cmp(&a.0));
         let nearest = near.iter().take(NAMES_SUGGESTED).map(|near| log.name(near.1).to_owned()).collect();
-        Misspelt { name: name.to_owned(), is_ambiguous, nearest }
+        let masked = self.find_masked(name).map(|kind| log.name(kind).to_owned());
+        Misspelt { name: name.to_owned(), is_ambiguous, nearest, masked }
     }
 
     /// Events that the log does not have go into `absent`, and are numbered after those that it has. With `exactly`, a

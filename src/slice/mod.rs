@@ -119,7 +119,7 @@ impl Plan {
         let (table, mut account) = (&reading.table, reading.account.clone());
         let by_resource = matches!(self.keys[0].key.fields(), &[field] if table.fields.name(field) == "resource");
         account.notices.retain(|notice| by_resource || !matches!(notice, Notice::NeverClosed { .. }));
-        account.notices.extend(self.notices.iter().cloned());
+        account.notices.extend(self.notices.iter().cloned().chain(self.filter.too_exact(&table.times)));
         let order = self.order(&reading)?;
         let Traces { mut groups, keyless, filtered } = self.traces(&reading, order, &table.times, &mut account)?;
         if groups.len() == 0 && filtered > 0 {

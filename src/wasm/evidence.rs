@@ -90,8 +90,17 @@ pub struct Checked(pub(super) Audit);
 impl Checked {
     /// Everything but the findings.
     pub fn summary(&self) -> Js<Ts<AuditSummary>> {
-        let Audit { verdict, traces, failed_traces, failing, ref conclusion, ref warnings, ref rules, ref findings } =
-            self.0;
+        let Audit {
+            verdict,
+            traces,
+            failed_traces,
+            failing,
+            ref conclusion,
+            ref warnings,
+            ref rules,
+            ref findings,
+            ..
+        } = self.0;
         to_js(&AuditSummary {
             audit: AuditScope { traces, failed_traces, rules: rules.clone() },
             verdict,

@@ -59,7 +59,7 @@ fn a_span_keeps_its_duration_status_parent_and_attributes() {
         .unwrap();
     assert_eq!(
         [event.time, event.duration, event.parent].map(Option::unwrap),
-        ["2026-01-01 00:00:00.005", "125 ms", "->shop:checkout"]
+        ["2026-01-01 00:00:00.005", "125 ms", "checkout"]
     );
     assert_eq!(pairs(&event.outcome), "status=error");
     assert!(pairs(&event.fields).contains("card=visa"));
@@ -100,7 +100,7 @@ fn spans_in_several_files_make_one_tree() {
     let files = [spans(0, &[(3, 2, "query", 20, 30)]), spans(0, &[(2, 1, "load", 10, 40), (1, 0, "GET", 0, 50)])];
     let workspace = open_all(&files, &ReadSettings::default()).unwrap();
     assert_eq!(traces(&workspace), "->shop:GET, shop->shop:load, shop->shop:query");
-    assert_eq!(workspace.event(1, 2).unwrap().parent.unwrap(), "shop->shop:load");
+    assert_eq!(workspace.event(1, 2).unwrap().parent.unwrap(), "load");
 }
 
 #[test]

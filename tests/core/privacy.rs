@@ -1,5 +1,6 @@
 //! Nothing that is made to be passed on holds a credential, an address, a trace key or a line seen once.
 
+use crate::command::{Folder, run};
 use crate::support::*;
 use tracelore::{ChartFormat, Listing, Query, ReadSettings, RuleFile, Shared, Theme, Workspace};
 
@@ -102,6 +103,11 @@ fn ordinary_names_are_left_alone() {
         "GET /api/v1/users",
         "Failed password for root",
         "basic block",
+        "Boarding pass: issued",
+        "Second pass: optimise",
+        "Invalid signature: retrying",
+        "Refreshing token: user not found",
+        "password:reset",
     ];
     let text = format!("case,activity\n{}", names.map(|name| format!("1,{name}\n")).concat());
     assert_eq!(
@@ -111,7 +117,7 @@ fn ordinary_names_are_left_alone() {
 }
 
 #[test]
-fn a_kind_that_is_only_a_digest_is_still_known_and_a_rule_may_be_typed_with_its_secret() {
+fn a_kind_that_is_only_a_digest_is_still_known() {
     let text = "case,activity\n".to_owned()
         + &(0..40).map(|case| format!("{case},start\n{case},mail to dan@example.org\n")).collect::<String>()
         + "7,Quixote\n";
@@ -121,8 +127,41 @@ fn a_kind_that_is_only_a_digest_is_still_known_and_a_rule_may_be_typed_with_its_
     let rules = RuleFile::from_file(&file).unwrap();
     let failing = |text: &str| Workspace::from_text(text).unwrap().check(&rules).unwrap().failing;
     assert_eq!([failing(&text), failing(&text.replace("Quixote", "Panza"))], [0, 1]);
-    assert_eq!(
-        workspace.check(&RuleFile::from_file("{start}, mail to dan@example.org").unwrap()).unwrap().rules[0].support,
-        40
-    );
+}
+
+#[test]
+fn a_typed_rule_never_stands_for_more_than_it_names() {
+    let (folder, log) = (Folder::new(), "case,activity\n1,login\n1,connect 10.0.0.1\n");
+    let status = |rule: &str| run(&["check", &folder.file("rules", rule), "-"], log).status;
+    let rules =
+        ["{login}, connect 10.0.0.1", "{login}, connect 10.0.0.9", "{login}, connect *", "login, {connect 10.0.0.9}"];
+    assert_eq!(rules.map(status), [0, 1, 0, 2]);
+    let masked = Workspace::from_text(log).unwrap().check(&RuleFile::from_file(rules[3]).unwrap());
+    assert!(masked.err().unwrap().to_string().contains("write “connect *”"));
+}
+
+#[test]
+fn secrets_are_masked_however_they_are_quoted() {
+    for name in [
+        r#"body {\"password\":\"hunter\"}"#,
+        "form user[password]=hunter",
+        "spawn ['--password', 'hunter']",
+        "env SECRET_KEY_BASE=hunter",
+        "<password>hunter</password>",
+        "/cb?next=%2Fa%3Ftoken%3Dhunter",
+        "jdbc:oracle:thin:scott/hunter@db:1521",
+        "curl -u admin:hunter",
+        "mysql -u root -phunter",
+        "from 10.1.2.99.443",
+        "nic aa-bb-cc-dd-ee-99",
+        "token: hunter",
+        "login password:hunter",
+    ] {
+        let text = serde_json::json!({ "case": 1, "event": name }).to_string();
+        let masked = traces(
+            &open(format!("{text}\n{text}\n"), &ReadSettings { templates: Some(false), ..ReadSettings::default() })
+                .unwrap(),
+        );
+        assert!(masked.contains('*') && !masked.contains("hunter") && !masked.contains("99"), "{masked}");
+    }
 }

@@ -100,11 +100,15 @@ fn a_filter_is_named_in_what_it_changes_and_one_that_cannot_apply_is_refused() {
     let folder = Folder::new();
     let (log, rules) = (folder.file("log.csv", TABLE), folder.file("rules", "{open}, close"));
     let checked = run(&["check", &rules, &log, "--where", "activity=close"], "");
-    assert_eq!(checked.out, "Passed: checked 1 trace (activity=close; 2 left out) against 1 rule.\n");
+    assert_eq!(
+        checked.out,
+        "Passed: checked 1 trace (activity=close; 2 left out) against 1 rule. Not checked: 1 skipped record.\n"
+    );
     for (words, cause) in [
         (["--where", "country=EU"], "There is no field “country”"),
         (["--where", "region=Mars"], "No trace passes the filter region=Mars"),
         (["--where", "region"], "Write FIELD=VALUE"),
+        (["--where", "case>=2"], "Write FIELD=VALUE"),
         (["--since", "09:30"], "has no date"),
         (["--until", "teatime"], "cannot be placed"),
         (["--trace-by", "case+nothing"], "There is no field “nothing”"),
@@ -113,4 +117,6 @@ fn a_filter_is_named_in_what_it_changes_and_one_that_cannot_apply_is_refused() {
         assert!(refused.status == 2 && refused.errors.contains(cause), "{}", refused.errors);
     }
     assert!(run(&["read", "-", "--since", "2026-01-01"], "a b\n").errors.contains("no times"));
+    let yearless = "case,activity,time\n1,a,Jan  2 10:00:00\n1,b,Jan  2 10:00:01\n";
+    assert!(run(&["read", "-", "--since", "2030-01-01"], yearless).out.contains("the year in the filter was left out"));
 }

@@ -75,3 +75,59 @@ fn newer_damaged_and_oversized_links_and_files_say_so() {
             .contains("newer Tracelore")
     );
 }
+
+fn second(name: &str) -> String {
+    std::fs::read_to_string(format!("tests/fixtures/v2/{name}")).unwrap()
+}
+
+#[test]
+fn version_2_charts_open_and_only_they_need_that_version() {
+    for shared in [Shared::from_link(&second("chart.link")), Shared::from_file(&second("charts.json"))] {
+        let shared = shared.unwrap();
+        let expected = "{a}, alt(loop 1..Some(3)(b) | opt(c)), par(d | e), never(f)";
+        assert_eq!((outline(&shared.charts[0].scenario.body).as_str(), shared.charts[0].support), (expected, Some(3)));
+        assert!(shared.to_link().starts_with("2.") && shared.to_file() == second("charts.json"));
+    }
+    let straight = "{a}, b".parse::<tracelore::Rule>().unwrap().into();
+    assert!(Shared { charts: vec![straight], ..Shared::default() }.to_link().starts_with("1."));
+}
+
+#[test]
+fn version_2_rules_and_settings_open() {
+    let rules = RuleFile::from_file(&second("rules.json")).unwrap();
+    let failing = |steps: &[&str]| {
+        let log: String = steps.iter().map(|step| format!("2026-03-01 10:00:00 INFO {step} order=1234\n")).collect();
+        let source = std::rc::Rc::new(tracelore::Memory::new("log", log));
+        Workspace::open_like(&rules, &[source], &ReadSettings::default(), &|_| {})
+            .unwrap()
+            .check(&rules)
+            .unwrap()
+            .failing
+    };
+    let mail = "Mail sent to bob@example.org";
+    assert_eq!(
+        [
+            failing(&["Order received", mail, "Coupon used"]),
+            failing(&["Order received", mail, "Coupon lost"]),
+            failing(&["Order received", "Coupon used"])
+        ],
+        [0, 1, 1]
+    );
+    assert_eq!(rules.to_file(), second("rules.json"));
+    let settings = ReadSettings::from_file(&second("reading.json")).unwrap();
+    assert_eq!(
+        (settings.trace_start.as_deref(), settings.conditions.len(), settings.keep_private),
+        (Some("received"), 1, true)
+    );
+    assert_eq!(settings.to_file(), second("reading.json"));
+}
+
+#[test]
+fn version_1_rules_are_checked_without_masking() {
+    let old = fixture("rules.json").replace("write", "mail(ann@example.org)");
+    let (rules, log) = (RuleFile::from_file(&old).unwrap(), "lock mail(ann@example.org) unlock\n");
+    let source = std::rc::Rc::new(tracelore::Memory::new("log", log));
+    let audit =
+        Workspace::open_like(&rules, &[source], &ReadSettings::default(), &|_| {}).unwrap().check(&rules).unwrap();
+    assert_eq!((audit.failing, audit.rules[0].support), (0, 1));
+}

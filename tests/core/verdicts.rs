@@ -65,3 +65,17 @@ fn a_check_that_left_out_a_file_or_most_of_one_does_not_pass() {
         );
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn a_link_in_a_folder_that_is_not_followed_is_left_out_aloud() {
+    let rules = Folder::new();
+    let rules = rules.file("rules", "{a}, b");
+    for target in ["nowhere", "."] {
+        let folder = Folder::new();
+        let log = std::path::PathBuf::from(folder.file("log", "a b\n"));
+        std::os::unix::fs::symlink(target, log.with_file_name("more")).unwrap();
+        let checked = run(&["check", &rules, log.parent().unwrap().to_str().unwrap()], "");
+        assert!(checked.status == 2 && checked.out.starts_with("Incomplete"), "{}", checked.errors);
+    }
+}

@@ -113,7 +113,7 @@ impl Layout {
 
         let head_height = heads.iter().map(Wrapped::height).max().unwrap_or(LINE_HEIGHT) + 14;
         let head_top = top + MARGIN;
-        let width = (right + marks + PADDING + MARGIN).max(least_width);
+        let width = (right + marks.max(FRAME_INSET * diagram.depth.min(1) as i32) + PADDING + MARGIN).max(least_width);
         let bottom = head_top + head_height + 8;
         let mut layout =
             Layout { heads, head_top, head_height, columns, rows: vec![], frames: vec![], edge, right, bottom, width };

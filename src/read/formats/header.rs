@@ -1,5 +1,6 @@
 //! The header of a plain log's lines, learnt from its first lines: a stamp, then level, thread, component and the like.
 
+use crate::read::messages::without_digits;
 use crate::read::time::{Stamp, is_epoch};
 use std::ops::Range;
 use wide::u8x16;
@@ -239,9 +240,13 @@ impl Header {
     fn after_stamp<'a>(&self, line: &'a str) -> Option<(&'a str, &'a str)> {
         let (model, start) = &self.model;
         let is_alike = |head: &str| {
-            head.bytes()
-                .zip(model.bytes())
-                .fold(true, |alike, (a, b)| alike & ((a == b) | (a.is_ascii_digit() & b.is_ascii_digit())))
+            let blank = |block: &[u8; 16]| without_digits(u8x16::from_array(*block)).to_array();
+            let (head, model) = (head.as_bytes(), model.as_bytes());
+            let blocks_agree = |at: usize| head[at..].first_chunk().map(blank) == model[at..].first_chunk().map(blank);
+            match head.len().checked_sub(16) {
+                Some(last) => (0..last).step_by(16).all(blocks_agree) && blocks_agree(last),
+                None => head.iter().zip(model).all(|(a, b)| a == b || (a.is_ascii_digit() && b.is_ascii_digit())),
+            }
         };
         if let Some((head, rest)) = line
             .split_at_checked(model.len())

@@ -53,11 +53,7 @@ impl Clock {
         };
         if self.calendar.is_none() {
             self.zone = zone.unwrap_or(0);
-            self.calendar = Some(match date {
-                Date::Absent => Calendar::TimeOfDay,
-                Date::Yearless(..) => Calendar::Yearless,
-                Date::Whole(..) | Date::Open(_) => Calendar::Dated,
-            });
+            self.calendar = stamp.map(|stamp| stamp.calendar());
         }
         let start = match (date, self.today) {
             (_, Some((today, start))) if today == date => start,

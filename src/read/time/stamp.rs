@@ -1,7 +1,7 @@
 //! Times as people and programs write them. No format is asked for, so the numbers and names in a stamp are placed by
 //! their shapes; the calendar itself is chrono's.
 
-use crate::log::{DAY, SECOND};
+use crate::log::{Calendar, DAY, SECOND};
 use crate::read::settings::DateOrder;
 use crate::read::vocabulary::time_unit;
 use chrono::{Month, NaiveDate, Weekday};
@@ -102,6 +102,14 @@ fn full_year(year: u32) -> i32 {
 }
 
 impl Stamp {
+    pub fn calendar(&self) -> Calendar {
+        match self.date {
+            Date::Absent => Calendar::TimeOfDay,
+            Date::Yearless(..) => Calendar::Yearless,
+            Date::Whole(..) | Date::Open(_) => Calendar::Dated,
+        }
+    }
+
     /// Strict: anything in `text` that is not part of a date or time makes it none.
     #[inline]
     pub fn parse(text: &[u8]) -> Option<Stamp> {
