@@ -44,8 +44,8 @@ fn steers(character: char) -> bool {
 }
 
 fn escaped(text: &str, needs_it: impl Fn(char) -> bool, escape: impl Fn(char) -> String) -> Cow<'_, str> {
-    let is_plain = text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
-    if is_plain || !text.contains(&needs_it) {
+    let is_plain = text.bytes().fold(true, |all, byte| all & (byte <= b'~') & ((byte >= b' ') | (byte == b'\n')));
+    if (is_plain && !(needs_it('\n') && text.contains('\n'))) || !text.contains(&needs_it) {
         return text.into();
     }
     text.chars().map(|c| if needs_it(c) { escape(c) } else { c.to_string() }).collect()

@@ -11,12 +11,12 @@ pub fn notice(text: &str) {
     _ = writeln!(io::stderr(), "{}", visible(text));
 }
 
-/// Escapes what would steer a terminal. `serde_json` writes whole characters at a time.
+/// Escapes what would steer a terminal. `serde_json` writes whole characters at a time, and so does a buffer in between.
 struct InertJson<'a>(&'a mut Out);
 
 impl Write for InertJson<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write_all(inert_json(&String::from_utf8_lossy(bytes)).as_bytes()).map(|()| bytes.len())
+        self.0.write_all(inert_json(str::from_utf8(bytes).map_err(io::Error::other)?).as_bytes()).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -79,8 +79,9 @@ impl Out {
     }
 
     pub fn json(&mut self, value: &impl serde::Serialize) -> Result<()> {
-        serde_json::to_writer_pretty(InertJson(self), value).map_err(io::Error::from)?;
-        self.bytes("\n")
+        let mut writer = io::BufWriter::new(InertJson(self));
+        serde_json::to_writer_pretty(&mut writer, value).map_err(io::Error::from)?;
+        Ok(writer.write_all(b"\n").and_then(|()| writer.flush())?)
     }
 
     /// Puts the file in place if the command succeeded, and removes it if not.

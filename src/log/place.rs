@@ -47,6 +47,7 @@ impl Places {
     }
 
     pub fn get(&self, row: Row) -> Place {
-        Place::new(self.line(row), self.offsets.get(self.record(row)))
+        let record = self.record(row);
+        Place::new(self.lines.get(record), self.offsets.get(record))
     }
 }

@@ -39,7 +39,7 @@ impl Projection {
         let trace = merged.bounds_at(from);
         let mut side = if forward { from + 1..trace.end } else { trace.start..from };
         // Scan only for as long as asking every kind's position list would take.
-        for _ in 0..16 * self.kinds.len() {
+        for _ in 0..64 * self.kinds.len() {
             let position = if forward { side.next()? } else { side.next_back()? };
             if self.has(merged.kind_at(position)) {
                 return Some(position);

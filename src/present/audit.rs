@@ -140,7 +140,7 @@ impl Findings {
 
     fn finding(&self, found: &Found) -> Finding {
         let (log, trace, wrong) = (&self.log, found.trace as usize, self.outcome.wrongs[found.wrong as usize]);
-        let position = Position(log.log().traces.range(trace).start + found.event as usize);
+        let place = log.place(Position(log.log().traces.range(trace).start + found.event as usize));
         let (kind, rule) = match wrong {
             Wrong::Breaks { rule, .. } => (FindingKind::Violation, Some(rule)),
             Wrong::Unknown(_) => (FindingKind::Unknown, None),
@@ -149,8 +149,8 @@ impl Findings {
         Finding {
             trace: trace + 1,
             trace_name: log.trace_name(trace),
-            file: log.reading.files.name_of(log.place(position)),
-            line: log.line(position),
+            file: log.reading.files.name_of(place),
+            line: log.reading.files.line_of(place),
             event: found.event,
             kind,
             what: self.words[found.wrong as usize].get_or_init(|| self.describe(wrong)).clone(),

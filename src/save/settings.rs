@@ -2,7 +2,7 @@
 
 use super::{is_default, stored_form};
 use crate::error::{Result, Stored};
-use crate::read::{Condition, DateOrder, ReadSettings};
+use crate::read::{Condition, DateOrder, ReadSettings, mask};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -42,6 +42,12 @@ struct SettingsFile {
     settings: Settings,
 }
 
+/// A choice about one kind would spread to all that masking merges with it.
+fn from_version_1(settings: ReadSettings) -> ReadSettings {
+    let mut kinds = settings.hide.iter().chain(settings.rename.keys()).chain(settings.split.keys());
+    ReadSettings { keep_private: kinds.any(|kind| mask(kind) != *kind), ..settings }
+}
+
 impl ReadSettings {
     /// As a versioned file.
     pub fn to_file(&self) -> String {
@@ -50,7 +56,8 @@ impl ReadSettings {
 
     /// From the text of such a file.
     pub fn from_file(text: &str) -> Result<Self> {
-        Stored::Reading.version_of(text)?;
-        Stored::Reading.parse(text.as_bytes()).map(|file: SettingsFile| file.settings.into())
+        let version = Stored::Reading.version_of(text)?;
+        let settings = Stored::Reading.parse::<SettingsFile>(text.as_bytes())?.settings.into();
+        Ok(if version <= 1 { from_version_1(settings) } else { settings })
     }
 }

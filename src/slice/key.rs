@@ -1,7 +1,7 @@
 //! What gathers events into traces: the key that the settings or the format name, or else the best of the fields.
 
 use crate::error::Result;
-use crate::log::{Field, Origin, Rating, Row, Value};
+use crate::log::{Field, Kind, Origin, Rating, Row, Value};
 use crate::read::vocabulary::{self, key_prior, rank};
 use crate::read::{Notice, ReadSettings, Reading, Stamp};
 use crate::thresholds::{KEYS_OFFERED, RATED_FIELDS, RIVAL_KEY_SCORE, SAMPLE_RECORDS};
@@ -52,7 +52,13 @@ impl RatedKey {
             values.try_fold(0u64, |all, value| (value != Value::NONE).then(|| all.rotate_left(29) ^ value.0))
         };
         let sampled = if reading.format.is_sequences() { 0 } else { SAMPLE_RECORDS };
-        let mut rating = Rating::of(table.rows().take(sampled).map(|row| (value(row), table.kind(row))));
+        let rate =
+            |kind: &dyn Fn(Row) -> Kind| Rating::of(table.rows().take(sampled).map(|row| (value(row), kind(row))));
+        let mut rating = rate(&|row| table.kind(row));
+        // A template may have merged just the words that tell the steps apart.
+        if table.kinds.len() < table.kind_of_wording.len() && rating.traces > 1 {
+            rating.score = rating.score.max(rate(&|row| table.wording(row) as Kind).score);
+        }
         let name = match key {
             Key::Record => "line".to_owned(),
             Key::File => "file".to_owned(),

@@ -120,3 +120,22 @@ fn a_filter_is_named_in_what_it_changes_and_one_that_cannot_apply_is_refused() {
     let yearless = "case,activity,time\n1,a,Jan  2 10:00:00\n1,b,Jan  2 10:00:01\n";
     assert!(run(&["read", "-", "--since", "2030-01-01"], yearless).out.contains("the year in the filter was left out"));
 }
+
+#[test]
+fn a_key_is_found_even_if_one_template_merges_all_steps() {
+    let line = |order: usize, step: &str| {
+        format!("2026-03-01 10:00:00 INFO Step {step} done now order={} took 4 ms\n", 1000 + order)
+    };
+    let log: String = (0..12).flat_map(|order| ["ask", "pay", "ship"].map(|step| line(order, step))).collect();
+    assert_eq!(Workspace::from_text(&log).unwrap().summary().key, "order");
+}
+
+#[test]
+fn lines_without_the_key_do_not_break_up_a_template() {
+    let ids = ["aa30be", "c99aea", "1b2c3d", "eca89f"];
+    let others = (0..8).map(|nth: usize| format!("{0}part {nth} {0}end", char::from(b'g' + nth as u8)));
+    let lines = ids.map(|id| format!("Client unit-{id} gone.")).into_iter().chain(others);
+    let log: String = lines.map(|line| format!("2026-03-01 10:00:00 INFO {line}\n")).collect();
+    let kinds = Workspace::from_text(&log).unwrap().kinds("Client", 0, 9).rows;
+    assert_eq!(kinds.iter().map(|kind| kind.name.as_str()).collect::<Vec<_>>(), ["Client * gone."]);
+}

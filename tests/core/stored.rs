@@ -131,3 +131,12 @@ fn version_1_rules_are_checked_without_masking() {
         Workspace::open_like(&rules, &[source], &ReadSettings::default(), &|_| {}).unwrap().check(&rules).unwrap();
     assert_eq!((audit.failing, audit.rules[0].support), (0, 1));
 }
+
+#[test]
+fn version_1_settings_about_an_address_touch_only_that_address() {
+    let settings =
+        ReadSettings::from_file(r#"{"tracelore":"reading","version":1,"settings":{"hide":["ping 10.0.0.1"]}}"#)
+            .unwrap();
+    let workspace = crate::support::open("case,activity\n1,ping 10.0.0.1\n1,ping 10.0.0.2\n", &settings).unwrap();
+    assert_eq!(crate::support::traces(&workspace), "ping 10.0.0.2");
+}

@@ -3,6 +3,7 @@ import { loadModule } from "./engine/client";
 import { App } from "./views/App";
 import "./styles/base.css";
 import "./styles/shell.css";
+import "./styles/evidence.css";
 import "./styles/results.css";
 import "./styles/pages.css";
 

@@ -3,6 +3,7 @@
 
 use super::known::{KnownTemplates, Recogniser};
 use super::shape::is_route;
+use foldhash::HashSet;
 use std::borrow::Cow;
 
 /// A word with the space or sign that follows it, so that `user=alice` has its value as a word of its own.
@@ -160,7 +161,29 @@ pub fn label(texts: &[Cow<str>], known: &KnownTemplates) -> Vec<String> {
             }
         }
     }
+    rejoin(&mut labels, &unknown);
     labels
+}
+
+/// Splitting at a word that is a value strands the shapes that have a name such as `node-a1` there. Each goes back to the
+/// template that has a mask in that place, if there is one.
+fn rejoin(labels: &mut [String], shapes: &[usize]) {
+    let has_digit = |text: &str| text.bytes().any(|byte| byte.is_ascii_digit());
+    let stranded: Vec<usize> = shapes.iter().copied().filter(|&shape| has_digit(&labels[shape])).collect();
+    if stranded.is_empty() {
+        return;
+    }
+    let masked = |word: &str| if has_digit(word) { format!("*{}", ending(word)) } else { word.to_owned() };
+    let templates: HashSet<&str> = labels.iter().map(String::as_str).collect();
+    let home = |shape: usize| {
+        let words = words(&labels[shape]);
+        let template: String = words.iter().map(|word| masked(word)).collect();
+        let fixed = words.iter().filter(|word| !has_digit(word) && word.contains(char::is_alphabetic)).count();
+        (fixed >= 2 && templates.contains(&*template)).then_some((shape, template))
+    };
+    for (shape, template) in stranded.into_iter().filter_map(home).collect::<Vec<_>>() {
+        labels[shape] = template;
+    }
 }
 
 /// The words of `shape` that its template masks, each with the word before it if that could be its name.
