@@ -34,6 +34,11 @@ impl Value {
         Some(Value(digits << 5 | decimals << 1 | 1))
     }
 
+    #[inline]
+    pub fn whole_number(self) -> Option<u64> {
+        (self.0 & 31 == 1).then_some(self.0 >> 5)
+    }
+
     /// Its number in the dictionary, if it is no plain number.
     #[inline]
     pub fn entry(self) -> Option<u32> {

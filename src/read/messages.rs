@@ -114,7 +114,7 @@ impl Messages {
     #[inline]
     pub fn shape(&mut self, text: &[u8], stamp: Range<usize>, message: &[u8]) -> &[u8] {
         write_skeleton(text, &mut self.skeleton);
-        let ends_text = text.trim_ascii_end().ends_with(message);
+        let ends_text = std::ptr::eq(text, message) || text.trim_ascii_end().ends_with(message);
         let known = self.skeletons.find(&self.skeleton).map(|known| known as usize + 1);
         let fits = |plan: &Plan| plan.stamp == stamp && plan.message_length == message.len();
         self.current = match known {

@@ -14,17 +14,24 @@ struct Numbering {
     by_entry: Vec<u32>,
     /// The last key for each value of its low bits. Traces that are under way at one time mostly differ in those.
     recent: Vec<((u32, Value), u32)>,
+    /// For keys of one whole number that is not far above the first, as serial numbers are: by how far.
+    by_serial: Vec<u32>,
+    first_serial: Option<u64>,
+    most_serials: u64,
     count: u32,
 }
 
 const RECENT: usize = 1 << 10;
 
 impl Numbering {
-    fn new(entries: usize) -> Self {
+    fn new(entries: usize, rows: usize) -> Self {
         Numbering {
             numbers: HashMap::default(),
             by_entry: vec![NONE; entries],
             recent: vec![((NONE, Value::NONE), NONE); RECENT],
+            by_serial: vec![],
+            first_serial: None,
+            most_serials: rows as u64,
             count: 0,
         }
     }
@@ -38,9 +45,14 @@ impl Numbering {
         if recent.0 == (so_far, value) {
             return recent.1;
         }
-        let number = match value.entry().filter(|_| so_far == 0) {
-            Some(entry) => &mut self.by_entry[entry as usize],
-            None => self.numbers.entry((so_far, value.0 as u32, (value.0 >> 32) as u32)).or_insert(NONE),
+        let serial = value.whole_number().and_then(|own| own.checked_sub(*self.first_serial.get_or_insert(own)));
+        let number = match (so_far, value.entry(), serial) {
+            (0, Some(entry), _) => &mut self.by_entry[entry as usize],
+            (0, _, Some(serial)) if serial < self.most_serials => {
+                self.by_serial.resize(self.by_serial.len().max(serial as usize + 1), NONE);
+                &mut self.by_serial[serial as usize]
+            }
+            _ => self.numbers.entry((so_far, value.0 as u32, (value.0 >> 32) as u32)).or_insert(NONE),
         };
         if *number == NONE {
             *number = self.count;
@@ -60,14 +72,14 @@ pub fn by_key(reading: &Reading, key: &Key) -> (Groups, Vec<Row>) {
     }
     let mut numbers = vec![0; table.len()];
     if key.is_per_file(reading) {
-        let mut files = Numbering::new(0);
+        let mut files = Numbering::new(0, 0);
         let file = |row| Value(2 * reading.files.index_of(table.place(row)) as u64 + 1);
         table.rows().for_each(|row| numbers[row.index()] = files.number(0, file(row)));
     }
     // A row with a second value of its key is in a second group.
     let mut further: Vec<(Row, u32)> = Vec::new();
     for &field in key.fields() {
-        let mut numbering = Numbering::new(table.fields.dictionary_size());
+        let mut numbering = Numbering::new(table.fields.dictionary_size(), table.len());
         let mut second_values = table.fields.further(field).peekable();
         let mut earlier = std::mem::take(&mut further).into_iter().peekable();
         for (row, number) in table.rows().zip(&mut numbers) {

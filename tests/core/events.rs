@@ -130,3 +130,24 @@ fn spans_that_overlap_have_no_order() {
     }
     assert_eq!(overlapping.check(&learnt(&in_order)).unwrap().failed_traces, 40);
 }
+
+proptest::proptest! {
+    #![proptest_config(seeded(200))]
+
+    /// A stamp in the same hour as the one before takes a short cut; a stamp on its own does not.
+    #[test]
+    fn a_stamp_reads_the_same_whatever_came_before(layout in 0..4usize, clocks in proptest::collection::vec((9..11u32, 0..60u32, 0..60u32, 0..1000u32), 2..9)) {
+        let row = |&(hour, minute, second, part): &(u32, u32, u32, u32)| {
+            let clock = format!("{hour:02}:{minute:02}:{second:02}");
+            let stamps = [format!("2026-03-01T{clock}.{part:03}+05:30"), format!("01/Mar/2026:{clock} -0800"), format!("Mar  1 {clock}"), format!("{clock}.{part:03}")];
+            format!("{part}{minute}{second}{hour},a,{}\n", stamps[layout])
+        };
+        let settings = ReadSettings { format: Some("csv".into()), ..ReadSettings::default() };
+        let times = |rows: &str| {
+            let log = open(format!("case,activity,time\n{rows}"), &settings).unwrap();
+            (1..=log.summary().traces).map(|trace| log.event(trace, 0).unwrap().time.unwrap()).collect::<Vec<_>>()
+        };
+        let alone: Vec<String> = clocks.iter().flat_map(|clock| times(&row(clock))).collect();
+        proptest::prop_assert_eq!(times(&clocks.iter().map(row).collect::<String>()), alone);
+    }
+}

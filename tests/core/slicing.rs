@@ -139,3 +139,25 @@ fn lines_without_the_key_do_not_break_up_a_template() {
     let kinds = Workspace::from_text(&log).unwrap().kinds("Client", 0, 9).rows;
     assert_eq!(kinds.iter().map(|kind| kind.name.as_str()).collect::<Vec<_>>(), ["Client * gone."]);
 }
+
+proptest::proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn grouping_agrees_with_a_plain_search(rows in proptest::collection::vec(("([0-9]{1,2}|1[0-9]{3}|[a-c]|1\\.[05])?", "[xy1]"), 1..40)) {
+        let text = rows.iter().zip(0..).fold("case,thread,activity\n".to_owned(), |text, ((a, b), row)| format!("{text}{a},{b},e{row}\n"));
+        for key in ["case", "case+thread"] {
+            let mut groups: Vec<(String, Vec<String>)> = Vec::new();
+            for ((a, b), row) in rows.iter().zip(0..).filter(|row| !row.0.0.is_empty()) {
+                let value = if key == "case" { a.clone() } else { format!("{a} {b}") };
+                match groups.iter_mut().find(|group| group.0 == value) {
+                    Some(group) => group.1.push(format!("e{row}")),
+                    None => groups.push((value, vec![format!("e{row}")])),
+                }
+            }
+            let settings = ReadSettings { format: Some("csv".into()), time: Some("none".into()), ..by(key) };
+            let expected = groups.iter().map(|group| group.1.join(", ")).collect::<Vec<_>>().join(" | ");
+            proptest::prop_assert_eq!(open(&text, &settings).map(|log| traces(&log)).unwrap_or_default(), expected);
+        }
+    }
+}
