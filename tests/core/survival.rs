@@ -108,3 +108,19 @@ fn mangled_rule_text_is_drawn_or_refused() {
         true
     });
 }
+
+#[test]
+fn impossible_zones_and_numbers_among_stamps_are_survived() {
+    for odd in ["Mar 14 10:00:00-99", "-9223372036854775808", "9223372036854775807"] {
+        let text = format!("case,activity,time\n1,a,Mar 14 10:00:00\n1,b,Mar 14 10:00:01\n1,c,{odd}\n");
+        let workspace = Workspace::from_text(&text).unwrap();
+        assert!((0..3).all(|event| workspace.event(1, event).is_some()), "{odd}");
+    }
+    for year in [1, 9999] {
+        let text = format!("case,activity,time\n1,a,{year:04}-03-14 10:00:00\n");
+        for since in ["00:00", "Mar 14 00:00"] {
+            let outcome = open(&text, &ReadSettings { since: Some(since.into()), ..ReadSettings::default() });
+            assert!(outcome.err().is_none_or(|error| error.kind() == tracelore::ErrorKind::Setting));
+        }
+    }
+}

@@ -108,7 +108,7 @@ fn in_real_years(ranks: &Column, zone: i64) -> Column {
             let date = NaiveDate::from_yo_opt(LEAP_YEAR, day as u32 + 1)?;
             let real_year = LEAP_YEAR + (year - leap_year) as i32;
             let real = date.with_year(real_year).or(date.succ_opt()?.with_year(real_year))?;
-            last = Some(((year, day), midnight(real) - (year * 366 + day) * DAY));
+            last = Some(((year, day), midnight(real).checked_sub((year * 366 + day).checked_mul(DAY)?)?));
         }
         time.checked_add(last?.1)
     };
@@ -281,7 +281,10 @@ pub fn read_instant(text: &str, times: &Times, [first, last]: [i64; 2]) -> Optio
     let in_nearest_year = |month: u32, day: u32| {
         let [from, to] =
             [first_day, last_day].map(|day| NaiveDate::from_epoch_days(day as i32).map(|date| date.year()));
-        let distance = |start: &i64| first.saturating_sub(start + time).max((start + time).saturating_sub(last)).max(0);
+        let distance = |start: &i64| {
+            let moment = start.saturating_add(time);
+            first.saturating_sub(moment).max(moment.saturating_sub(last)).max(0)
+        };
         (from? - 1..=to? + 1)
             .filter_map(|year| NaiveDate::from_ymd_opt(year, month, day))
             .map(midnight)
@@ -290,7 +293,7 @@ pub fn read_instant(text: &str, times: &Times, [first, last]: [i64; 2]) -> Optio
     let start = match (date, calendar) {
         (_, Calendar::Elapsed) | (Date::Open(_), _) => return None,
         (Date::Absent, _) | (_, Calendar::TimeOfDay) if first_day != last_day => return Some(Err(())),
-        (Date::Absent, _) | (_, Calendar::TimeOfDay) => first_day * DAY,
+        (Date::Absent, _) | (_, Calendar::TimeOfDay) => first_day.saturating_mul(DAY),
         (Date::Whole(year, month, day), Calendar::Dated) => midnight(NaiveDate::from_ymd_opt(year, month, day)?),
         (Date::Whole(_, month, day) | Date::Yearless(month, day), _) => in_nearest_year(month, day)?,
     };

@@ -188,7 +188,8 @@ impl Stamp {
             } else if let Some(written) = (time.is_some() && count > 0).then(|| scanner.offset()).flatten() {
                 zone = Some(written);
             } else if matches!(byte, b' ' | b'-' | b'/' | b'.' | b',' | b':' | b'_' | b'[' | b']' | b'\t') {
-                scanner.0 = &scanner.0[1..];
+                // An offset that is none may have used up the text.
+                scanner.0 = scanner.0.get(1..)?;
             } else {
                 return None;
             }

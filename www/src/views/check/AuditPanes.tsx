@@ -26,7 +26,7 @@ export function AuditPanes({ open: { engine, files }, tabs }: { open: OpenLog; t
   const broken =
     outcome && finding?.rule !== undefined ? { checkedRule: finding.rule, check: outcome.check } : undefined;
   const keep = async () => {
-    loadedRules.value = { name: `the rules of ${nameOf(files)}`, text: await calls.overviewFile() };
+    loadedRules.value = { name: `learnt from ${nameOf(files)}`, text: await calls.overviewFile() };
     message.value = {
       text: "The rules are kept. Now drop or open another log to check it against them.",
       isError: false,
