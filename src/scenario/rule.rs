@@ -71,8 +71,7 @@ impl Rule {
 
     /// Whether there is a premise, and it is the rule's beginning. Only then has the rule an LSC's shape.
     pub fn has_prechart(&self) -> bool {
-        let marked = self.premise().count();
-        marked > 0 && self.steps[..marked].iter().all(|step| step.premise)
+        super::Scenario::from(self).has_prechart()
     }
 
     /// Property 4: between the first and last mark, every event of a premise kind must be marked.
