@@ -82,6 +82,7 @@ pub(crate) enum SettingError {
         name: String,
         formats: Vec<String>,
     },
+    NoSuchEncoding(String),
     NoSuchField {
         name: String,
         fields: Vec<String>,

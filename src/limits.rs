@@ -1,7 +1,11 @@
 //! Every size past which Tracelore refuses its input. `docs/limits.md` explains them.
 
 /// Bytes of all files together, after decompression.
-pub const BYTES: u64 = 1 << 36;
+pub const BYTES: u64 = tracelore_unpack::MOST_BYTES;
+pub use tracelore_unpack::{
+    FREE_BYTES as UNPACKED_FREELY, MOST_GROWTH as UNPACKED_GROWTH, MOST_LAYERS as CONTAINER_NESTING,
+    MOST_MEMBERS as UNPACKED_FILES,
+};
 /// Lines of all files together.
 pub const LINES: u64 = 250_000_000;
 /// Bytes in one line or record.

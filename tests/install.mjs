@@ -24,7 +24,6 @@ const run = (cwd, program, words, input) =>
 function installCrate(name, source) {
   run(folder, "cargo", [
     "install",
-    "--locked",
     "--debug",
     "--root",
     join(folder, name),
@@ -39,13 +38,15 @@ function installCrate(name, source) {
 }
 
 test("cargo install, from a package", () => {
-  run(root, "cargo", ["package", "--locked", "--allow-dirty", "--no-verify", "--target-dir", folder]);
-  const crate = readdirSync(join(folder, "package")).find((name) => name.endsWith(".crate"));
-  run(folder, "tar", ["xzf", join("package", crate)]);
-  installCrate("packaged", ["--path", join(folder, crate.replace(".crate", ""))]);
+  run(root, "cargo", ["package", "--workspace", "--locked", "--allow-dirty", "--no-verify", "--target-dir", folder]);
+  const crates = readdirSync(join(folder, "package")).filter((name) => name.endsWith(".crate"));
+  for (const crate of crates) run(folder, "tar", ["xzf", join("package", crate)]);
+  const [main, unpack] = crates.sort().map((crate) => join(folder, crate.replace(".crate", "")));
+  // Neither crate is in a registry, where the one would find the other.
+  installCrate("packaged", ["--path", main, "--config", `patch.crates-io.tracelore-unpack.path=${JSON.stringify(unpack)}`]);
 });
 
-test("cargo install, from git", () => installCrate("cloned", ["--git", repository, "tracelore"]));
+test("cargo install, from git", () => installCrate("cloned", ["--locked", "--git", repository, "tracelore"]));
 
 test("the crate's example runs", () =>
   assert.match(run(root, "cargo", ["run", "-q", "--example", "guard"]), /^line 2: “close” is missing/));

@@ -35,6 +35,9 @@ export default defineConfig({
       manifest: false,
       workbox: {
         globPatterns: ["**/*"],
+        // The decoders are fetched when a file first needs them, and kept from then on.
+        globIgnores: ["**/tracelore_unpack*"],
+        runtimeCaching: [{ urlPattern: /tracelore_unpack/, handler: "CacheFirst", options: { cacheName: "decoders" } }],
         maximumFileSizeToCacheInBytes: 8 << 20,
         skipWaiting: true,
         clientsClaim: true,

@@ -144,7 +144,7 @@ pub enum ReadOutput {
 
 #[derive(Args)]
 pub struct Input {
-    /// Log files or folders, plain or gzipped; `-` is standard input
+    /// Log files, folders or archives; `-` is standard input
     #[arg(required = true)]
     pub files: Vec<PathBuf>,
     #[command(flatten)]
@@ -157,12 +157,18 @@ pub struct Reading {
     /// The format, if it is detected wrongly
     #[arg(long, value_name = "NAME")]
     pub format: Option<String>,
+    /// For files that are not in UTF-8: a WHATWG label, such as windows-1252 or shift_jis
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<String>,
     /// What gathers records into traces; join several fields with +; for strace and ltrace also `resource`
     #[arg(long, value_name = "FIELD|REGEX|file")]
     pub trace_by: Option<String>,
     /// A record that matches begins a new trace, within its key if there is one
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
     pub trace_start: Option<String>,
+    /// A record without the key joins the trace that its value of this field, such as a thread, is in the middle of
+    #[arg(long, value_name = "FIELD|file")]
+    pub join_by: Option<String>,
     /// Keep the traces that have an event with this value; with !=, those that have none
     #[arg(long = "where", value_name = "FIELD=VALUE")]
     pub conditions: Vec<Condition>,

@@ -114,7 +114,10 @@ impl Reading {
         let pairs = |words: &[String]| words.chunks(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect();
         let given = ReadSettings {
             format: self.format.clone(),
+            encoding: self.encoding.clone(),
+            header: None,
             trace_by: self.trace_by.clone(),
+            join_by: self.join_by.clone(),
             trace_start: self.trace_start.clone(),
             conditions: self.conditions.clone(),
             since: self.since.clone(),

@@ -27,7 +27,7 @@ pub(crate) use place::{Place, Places};
 pub(crate) use rating::Rating;
 pub(crate) use slicing::{Groups, Position, Slicing};
 pub(crate) use table::{EventTable, Outcome, Row, busy_until};
-pub(crate) use times::{Calendar, DAY, SECOND, Times};
+pub(crate) use times::{Calendar, DAY, HOUR, SECOND, Times};
 
 use serde::{Deserialize, Serialize};
 use std::ops::Range;

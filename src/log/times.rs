@@ -3,6 +3,7 @@
 use super::{Column, Row};
 
 pub(crate) const SECOND: i64 = 1_000_000_000;
+pub(crate) const HOUR: i64 = 3600 * SECOND;
 pub(crate) const DAY: i64 = 86_400 * SECOND;
 
 /// How much of a date the stamps have. What they lack is made up, so that they can be subtracted.
@@ -19,8 +20,9 @@ pub(crate) enum Calendar {
 pub(crate) enum Times {
     #[default]
     None,
-    /// Nanoseconds in UTC. `zone` is the offset that the log's first stamp was written with.
-    Instants { ranks: Column, calendar: Calendar, zone: i64 },
+    /// Nanoseconds in UTC. `zone` is the offset that the log's first stamp was written with. `fall_backs` are the instants,
+    /// ascending, at which the stamps went back an hour and these times did not.
+    Instants { ranks: Column, calendar: Calendar, zone: i64, fall_backs: Vec<i64> },
     /// A counter. It orders events, but the difference between two of its values is no time.
     Ordinals(Column),
 }
@@ -56,6 +58,20 @@ impl Times {
     pub fn instant(&self, row: Row) -> Option<i64> {
         let Times::Instants { ranks, .. } = self else { return None };
         Times::time_of(ranks.get(row.index()))
+    }
+
+    pub fn fall_backs(&self) -> &[i64] {
+        if let Times::Instants { fall_backs, .. } = self { fall_backs } else { &[] }
+    }
+
+    /// What the log's own clock showed at an instant.
+    pub fn as_written(&self, instant: i64) -> i64 {
+        instant - HOUR * self.fall_backs().partition_point(|&change| change <= instant) as i64
+    }
+
+    /// The first instant at which the log's own clock showed this.
+    pub fn instant_written_as(&self, written: i64) -> i64 {
+        self.fall_backs().iter().fold(written, |time, &change| if time >= change { time.saturating_add(HOUR) } else { time })
     }
 
     pub fn counter(&self, row: Row) -> Option<f64> {

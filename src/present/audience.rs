@@ -18,6 +18,7 @@ pub enum Audience {
 #[derive(Clone, Copy)]
 pub(crate) enum Control {
     Format,
+    Encoding,
     TraceBy,
     TraceByFile,
     Event,
@@ -31,6 +32,7 @@ impl Audience {
     pub(crate) fn name(self, control: Control) -> &'static str {
         let (option, label) = match control {
             Control::Format => ("--format", "“Format”"),
+            Control::Encoding => ("--encoding", "“Encoding”"),
             Control::TraceBy => ("--trace-by", "“Trace key”"),
             Control::TraceByFile => ("--trace-by file", "“file” as the trace key"),
             Control::Event => ("--event", "“Event”"),

@@ -47,8 +47,8 @@ fn log(error: &LogError, audience: Audience) -> String {
         LogError::Empty { file } => format!("{file} is empty."),
         LogError::Unreadable { file, cause } => format!("{file} cannot be read: {cause}."),
         LogError::Binary { file, offset } => format!(
-            "{file} is binary, not text (first at byte {offset}). Unpack an archive other than gzip, or export the log \
-             as text in UTF-8."
+            "{file} is binary, not text (first at byte {offset}). Export the log as text. If it is UTF-16, say so with {}.",
+            audience.name(Control::Encoding)
         ),
         LogError::OtherXml { file } => {
             format!("{file} is XML or HTML, but not an XES event log: it has no <log> element.")
@@ -83,6 +83,9 @@ fn setting(error: &SettingError) -> String {
     match error {
         SettingError::NoSuchFormat { name, formats } => {
             format!("There is no format “{name}”. The formats are: {}.", formats.join(", "))
+        }
+        SettingError::NoSuchEncoding(name) => {
+            format!("There is no encoding “{name}”. Give a WHATWG label, such as windows-1252, shift_jis or utf-16le.")
         }
         SettingError::NoSuchField { name, fields } => format!("There is no field “{name}”. {}", field_list(fields)),
         SettingError::BadExpression { pattern, cause } => {

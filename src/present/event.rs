@@ -67,7 +67,7 @@ pub(super) fn time(times: &Times, row: Row, brief: bool) -> Option<String> {
     let &Times::Instants { calendar, zone, .. } = times else {
         return times.counter(row).map(|counter| format!("#{counter}"));
     };
-    let local = times.instant(row)?.saturating_add(zone);
+    let local = times.as_written(times.instant(row)?).saturating_add(zone);
     let (date, seconds) = (NaiveDate::from_epoch_days(local.div_euclid(DAY) as i32)?, local.rem_euclid(DAY) / SECOND);
     let clock = format!("{:02}:{:02}:{:02}{}", seconds / 3600, seconds / 60 % 60, seconds % 60, decimals(local));
     let minutes = zone.abs() / SECOND / 60;

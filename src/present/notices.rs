@@ -81,6 +81,10 @@ impl Notice {
                 "The file seems to be cut off: it ends in the middle of a record. Everything before that was read."
                     .into()
             }
+            Notice::NotUtf8 => format!(
+                "Some bytes are not UTF-8. If the file has another encoding, such as windows-1252, name it with {}.",
+                control(Control::Encoding)
+            ),
             Notice::Itemsets => {
                 "Some itemsets hold several items, which are simultaneous. They keep their order in the file.".into()
             }
@@ -136,6 +140,9 @@ impl Notice {
                     false => "They keep their order in the file.",
                 }
             ),
+            Notice::FellBack => {
+                "The stamps go back an hour in the night, as at the end of summer time. The events keep their order.".into()
+            }
             Notice::NearTwins(one, other) => format!(
                 "“{}” and “{}” differ only in letter case or a full stop, and count as two kinds. Merge them with {}.",
                 shorten(one, 80),

@@ -51,6 +51,7 @@ pub(crate) enum Notice {
         cause: String,
     },
     CutOff,
+    NotUtf8,
     Itemsets,
     SimultaneousGroups,
     GuessedEvent {
@@ -86,6 +87,7 @@ pub(crate) enum Notice {
         neighbours: u64,
         is_newest_first: bool,
     },
+    FellBack,
     NearTwins(String, String),
     /// With the first few.
     NeverClosed {

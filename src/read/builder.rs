@@ -181,7 +181,7 @@ impl Builder {
         }
 
         let time = match self.roles.time {
-            Some(field) => self.clocks.push_text(record.get(field)),
+            Some(field) => self.clocks.set_text(row, record.get(field)),
             None => record.extras.time.inspect(|&time| self.clocks.set_instant(row, time)),
         };
         if time.is_none() && self.roles.order == Order::ByTime {

@@ -25,6 +25,7 @@ const SHOWN_CHARACTERS: usize = 600;
 #[derive(Default, Clone)]
 pub(crate) struct Files {
     pub sources: Vec<Rc<dyn Source>>,
+    pub encoding: Option<&'static encoding_rs::Encoding>,
     /// Where each begins, and last where they all end.
     pub starts: Vec<Place>,
 }
@@ -60,7 +61,7 @@ impl Files {
         let mut fetched = vec![Vec::new(); places.len()];
         for group in order.chunk_by(|&a, &b| self.index_of(places[a]) == self.index_of(places[b])) {
             let file = self.index_of(places[group[0]]);
-            let decoded = decode(&*self.sources[file], &|_| {})?;
+            let decoded = decode(&*self.sources[file], self.encoding, &|_| {})?;
             let mut input = Input::new(decoded.stream, self.starts[file]);
             for &nth in group {
                 let place = places[nth];

@@ -5,6 +5,8 @@
 
 mod account;
 mod builder;
+#[cfg(not(target_arch = "wasm32"))]
+mod containers;
 mod files;
 mod formats;
 mod guess;
@@ -13,6 +15,7 @@ mod messages;
 mod naming;
 mod private;
 mod records;
+mod rotation;
 mod settings;
 mod source;
 mod template;
@@ -23,6 +26,8 @@ pub(crate) mod vocabulary;
 pub use account::Fate;
 pub(crate) use account::{Account, EXAMPLES, Notice, Tally};
 pub(crate) use builder::{Order, Roles};
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use containers::unpacked;
 pub(crate) use files::Files;
 pub use files::RawLine;
 pub(crate) use formats::Format;
@@ -31,6 +36,8 @@ pub(crate) use naming::{own_label, public};
 pub(crate) use private::mask;
 pub use settings::{Condition, DateOrder, ReadSettings};
 pub(crate) use settings::{FIRST_EDITION, compile};
+#[cfg(target_arch = "wasm32")]
+pub(crate) use source::Failing;
 pub use source::{Memory, Source};
 pub use template::KnownTemplates;
 pub(crate) use template::digest;
@@ -120,11 +127,12 @@ struct Pass {
 impl<'a> Reader<'a> {
     fn feed(&self, records: &mut Records, progress: &dyn Fn(u64)) -> Result<(Files, Vec<Losses>)> {
         let (mut starts, mut losses) = (vec![Place::default()], Vec::new());
+        let encoding = self.request.settings.decoder()?;
         let lost = |account: &Account| [account.total(Fate::Skipped), account.count(|why| why == Reason::Headless)];
         for source in &self.sources {
-            let mut input = Input::new(source::decode(&**source, progress)?.stream, starts[starts.len() - 1]);
+            let mut input = Input::new(source::decode(&**source, encoding, progress)?.stream, starts[starts.len() - 1]);
             let before = lost(&records.account);
-            records.builder.iter_mut().for_each(|builder| builder.clocks.start_file());
+            records.builder.iter_mut().for_each(|builder| builder.clocks.start_file(builder.table.len()));
             (self.format.read)(&mut input, records).map_err(|error| error.in_file(source.name()))?;
             if let Some(cause) = input.broken.clone() {
                 records.account.notice(Notice::Damaged { file: source.name(), cause });
@@ -134,7 +142,7 @@ impl<'a> Reader<'a> {
             starts.push(Place::new(input.line + u64::from(input.is_within_line()), input.offset));
         }
         std::mem::take(&mut records.spans).emit(records)?;
-        Ok((Files { sources: self.sources.clone(), starts }, losses))
+        Ok((Files { sources: self.sources.clone(), encoding, starts }, losses))
     }
 
     fn sample(&self) -> Result<Records<'a>> {
@@ -184,7 +192,7 @@ impl<'a> Reader<'a> {
 /// Reads the sources as one log. `progress` is told each count of stored bytes as it is read.
 pub(crate) fn read(request: &Request, progress: &dyn Fn(u64)) -> Result<Reading> {
     let settings = &request.settings;
-    let (format, sources, notices) = formats::choose(&request.sources, settings)?;
+    let (format, sources, notices) = formats::choose(&rotation::oldest_first(&request.sources), settings)?;
     let reader = Reader { format, sources, request };
     let mut sampled = reader.sample()?;
     if matches!(format.layout, Layout::Whole(..)) {
@@ -214,6 +222,7 @@ pub(crate) fn read(request: &Request, progress: &dyn Fn(u64)) -> Result<Reading>
         return Err(nothing_read(format, &files, &account));
     }
     let (times, open_dates) = clocks.finish();
+    account.notices.extend(times.fall_backs().first().map(|_| Notice::FellBack));
     table.times = times;
     table.fields = fields;
     account.notices.splice(..0, notices.into_iter().chain(guess.notice));
@@ -226,8 +235,8 @@ pub(crate) fn read(request: &Request, progress: &dyn Fn(u64)) -> Result<Reading>
 }
 
 /// The format that the files would be read in with no settings.
-pub(crate) fn detect_format(sources: &[Rc<dyn Source>]) -> Result<&'static str> {
-    Ok(formats::choose(sources, &ReadSettings::default())?.0.name)
+pub(crate) fn detect_format(sources: &[Rc<dyn Source>], encoding: Option<String>) -> Result<&'static str> {
+    Ok(formats::choose(sources, &ReadSettings { encoding, ..ReadSettings::default() })?.0.name)
 }
 
 pub(crate) fn nothing_read(format: &Format, files: &Files, account: &Account) -> Error {

@@ -220,6 +220,7 @@ impl<'a> Records<'a> {
         let text = mended(bytes);
         if let Cow::Owned(text) = &text {
             self.account.add(Reason::NotUtf8, place, text.as_bytes());
+            self.account.notice(Notice::NotUtf8);
         }
         text
     }

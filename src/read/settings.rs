@@ -23,12 +23,21 @@ pub struct ReadSettings {
     /// The name of a format.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub format: Option<String>,
+    /// A WHATWG label, such as `windows-1252`, for files that are not in UTF-8.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<String>,
+    /// How the lines of a plain log begin, as an earlier reading found it. It is used for each file that it fits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub header: Option<String>,
     /// A field, several joined by `+`, a regular expression, or `file`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace_by: Option<String>,
     /// A regular expression. A record that matches begins a new trace, within its key if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace_start: Option<String>,
+    /// A field such as the thread, or `file`. A record without the key joins the trace that this is in the middle of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub join_by: Option<String>,
     /// The field that names the event, or several joined by `+`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub event: Option<String>,
@@ -59,7 +68,7 @@ pub struct ReadSettings {
     /// Whether addresses and credentials stay in the names of kinds.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub keep_private: bool,
-    /// 1 to order overlapping spans by their names, and take `config.yaml` for a method, as version 1 rules were learnt.
+    /// 1 to name and order events as release 0.1.0 did, which is how version 1 rules were learnt.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub edition: Option<u32>,
     /// Kinds that match one of these regular expressions are hidden.
@@ -126,6 +135,10 @@ impl ReadSettings {
     pub fn over(self, base: ReadSettings) -> Self {
         ReadSettings {
             format: self.format.or(base.format),
+            encoding: self.encoding.or(base.encoding),
+            header: self.header.or(base.header),
+            // It goes with its key.
+            join_by: self.join_by.or(base.join_by.filter(|_| self.trace_by.is_none() || self.trace_by == base.trace_by)),
             trace_by: self.trace_by.or(base.trace_by),
             trace_start: self.trace_start.or(base.trace_start),
             event: self.event.or(base.event),
@@ -154,6 +167,14 @@ impl ReadSettings {
         }
     }
 
+    pub(crate) fn is_first_edition(&self) -> bool {
+        self.edition == FIRST_EDITION
+    }
+
+    pub(crate) fn decoder(&self) -> Result<Option<&'static encoding_rs::Encoding>> {
+        self.encoding.as_deref().map(super::source::encoding).transpose()
+    }
+
     /// The choices that hold for a log in any format.
     pub(crate) fn portable(&self) -> Self {
         let ReadSettings { keep_assets, keep_private, edition, ignore, hide, rename, conditions, .. } = self.clone();
@@ -164,6 +185,7 @@ impl ReadSettings {
     pub(crate) fn for_reading(&self) -> Self {
         ReadSettings {
             trace_by: None,
+            join_by: None,
             keep_assets: false,
             ignore: vec![],
             hide: vec![],
@@ -188,7 +210,7 @@ impl ReadSettings {
     pub(crate) fn named_fields(&self) -> impl Iterator<Item = &str> {
         let key = self.trace_by.iter().flat_map(|key| key.split('+').chain([key.as_str()]));
         let conditions = self.conditions.iter().map(|condition| condition.field.as_str());
-        key.chain(conditions).chain(self.split.values().map(String::as_str))
+        key.chain(self.join_by.as_deref()).chain(conditions).chain(self.split.values().map(String::as_str))
     }
 
     /// The fields that are named as the event, its ends and its time.

@@ -1,9 +1,11 @@
 //! Where bytes come from, and how they become one stream of UTF-8 with line feeds.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, SettingError};
+use encoding_rs::Encoding;
+use quick_xml::events::Event;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, Cursor, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -62,17 +64,45 @@ impl<R: Read, F: FnMut(&mut [u8])> Read for Watched<R, F> {
     }
 }
 
+/// A stream that has nothing but this error, if any.
+pub(crate) struct Failing(pub Option<io::Error>);
+
+impl Read for Failing {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        self.0.take().map_or(Ok(0), Err)
+    }
+}
+
 /// Reads the first `length` bytes ahead. An error among them comes up again when the stream gets there.
 fn peek<'a>(mut stream: Box<dyn Read + 'a>, length: u64) -> (Vec<u8>, Box<dyn Read + 'a>) {
-    struct Failed(Option<io::Error>);
-    impl Read for Failed {
-        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-            self.0.take().map_or(Ok(0), Err)
-        }
-    }
     let mut head = Vec::new();
     let error = stream.by_ref().take(length).read_to_end(&mut head).err();
-    (head.clone(), Box::new(Cursor::new(head).chain(Failed(error)).chain(stream)))
+    (head.clone(), Box::new(Cursor::new(head).chain(Failing(error)).chain(stream)))
+}
+
+/// A file that was emptied under its writer begins with as many NULs as it had bytes.
+fn past_leading_nuls<'a>(stream: Box<dyn Read + 'a>) -> Box<dyn Read + 'a> {
+    let mut stream = io::BufReader::with_capacity(1 << 16, stream);
+    for _ in 0..crate::limits::BYTES >> 16 {
+        match stream.fill_buf().map(|bytes| bytes.iter().take_while(|&&byte| byte == 0).count()) {
+            Ok(0) => break,
+            Ok(nuls) => stream.consume(nuls),
+            Err(error) => return Box::new(Failing(Some(error))),
+        }
+    }
+    Box::new(stream)
+}
+
+/// An encoding by its WHATWG label.
+pub(crate) fn encoding(label: &str) -> Result<&'static Encoding> {
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| SettingError::NoSuchEncoding(label.into()).into())
+}
+
+/// A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+fn declared_by_xml(head: &[u8]) -> Option<&'static Encoding> {
+    let Ok(Event::Decl(declaration)) = quick_xml::Reader::from_reader(head).read_event() else { return None };
+    let label = declaration.encoding()?.ok()?;
+    Encoding::for_label_no_replacement(label.as_bytes()).filter(|encoding| encoding.is_ascii_compatible())
 }
 
 pub(crate) struct Decoded<'a> {
@@ -82,14 +112,24 @@ pub(crate) struct Decoded<'a> {
 }
 
 /// `progress` is told each count of stored bytes that has been read.
-pub(crate) fn decode<'a>(source: &dyn Source, progress: &'a dyn Fn(u64)) -> Result<Decoded<'a>> {
+pub(crate) fn decode<'a>(
+    source: &dyn Source,
+    encoding: Option<&'static Encoding>,
+    progress: &'a dyn Fn(u64),
+) -> Result<Decoded<'a>> {
     let stored = source.open(0).map_err(|error| Error::from(error).in_file(source.name()))?;
     let (stored_head, mut stream) =
         peek(Box::new(Watched(stored, |bytes: &mut [u8]| progress(bytes.len() as u64))), 4096);
     if stored_head.starts_with(&[0x1f, 0x8b]) {
         stream = Box::new(MultiGzDecoder::new(io::BufReader::with_capacity(1 << 18, stream)));
     }
-    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(stream);
+    let (start, mut stream) = peek(stream, 256);
+    if start.starts_with(&[0; 8]) {
+        stream = past_leading_nuls(stream);
+    }
+    let encoding = encoding.or_else(|| declared_by_xml(&start)).filter(|&encoding| encoding != encoding_rs::UTF_8);
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    let text = decoder.encoding(encoding).bom_override(true).utf8_passthru(true).strip_bom(true).build(stream);
     let (head, mut stream) = peek(Box::new(text), 1 << 16);
     let bare_returns = head.contains(&b'\r')
         && !head.contains(&b'\n')
@@ -99,5 +139,5 @@ pub(crate) fn decode<'a>(source: &dyn Source, progress: &'a dyn Fn(u64)) -> Resu
             |bytes: &mut [u8]| bytes.iter_mut().for_each(|byte| *byte = if *byte == b'\r' { b'\n' } else { *byte });
         stream = Box::new(Watched(stream, feed));
     }
-    Ok(Decoded { stream, is_stored: !bare_returns && head.starts_with(&stored_head) })
+    Ok(Decoded { stream, is_stored: !bare_returns && encoding.is_none() && head.starts_with(&stored_head) })
 }

@@ -27,6 +27,9 @@ stored_form! {
         rename: BTreeMap<String, String>,
         split: BTreeMap<String, String>,
         // From version 2 on.
+        encoding: Option<String>,
+        header: Option<String>,
+        join_by: Option<String>,
         trace_start: Option<String>,
         keep_private: bool,
         edition: Option<u32>,

@@ -40,12 +40,21 @@ impl Source for web_sys::File {
     }
 
     fn open(&self, offset: u64) -> io::Result<Box<dyn Read>> {
-        Ok(Box::new(FileReader {
+        // The unpacking module marks a file that ends early.
+        let damage = js_sys::Reflect::get(self, &"damage".into()).ok().and_then(|cause| cause.as_string());
+        let reader = FileReader {
             file: self.clone(),
             offset: offset as f64,
             chunk: js_sys::Uint8Array::new_with_length(0),
             used: 0,
             next_size: 1 << 19,
-        }))
+        };
+        Ok(Box::new(reader.chain(crate::read::Failing(damage.map(io::Error::other)))))
     }
+}
+
+/// Whether the file is an archive or the like, which the engine does not unpack itself. For a Web Worker.
+#[wasm_bindgen::prelude::wasm_bindgen(js_name = isContainer)]
+pub fn is_container(file: &web_sys::File) -> bool {
+    file.open(0).ok().and_then(tracelore_unpack::Container::of).is_some()
 }

@@ -63,6 +63,8 @@ impl Workspace {
         settings: &ReadSettings,
         progress: &dyn Fn(u64),
     ) -> Result<Self> {
+        #[cfg(not(target_arch = "wasm32"))]
+        let sources = &read::unpacked(sources)?;
         let known = Rc::new(rules.templates.clone());
         let read = |base: ReadSettings, fits: bool| {
             let settings = settings.clone().over(base.clone());
@@ -72,7 +74,7 @@ impl Workspace {
         let saved = &rules.reading;
         match &saved.format {
             None => read(saved.portable(), true),
-            Some(format) if is_read_as(format, read::detect_format(sources)?) => {
+            Some(format) if is_read_as(format, read::detect_format(sources, settings.encoding.clone().or(saved.encoding.clone()))?) => {
                 read(saved.clone(), true).or_else(|error| read(saved.portable(), false).or(Err(error)))
             }
             Some(_) => read(saved.portable(), false),

@@ -1,4 +1,4 @@
-// Builds the wasm module, unless the one in `www/pkg` was built from the same source.
+// Builds the wasm modules, unless those in `www/pkg` were built from the same source.
 
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
@@ -9,12 +9,13 @@ const pkg = join(root, "www", "pkg");
 /** Version 108 writes a module that fails as it loads. */
 const LEAST_WASM_OPT = 121;
 
-function sourceHash() {
-  const sources = readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" }).map((name) =>
-    join("src", name),
-  );
+/** @param {string} folder */
+function sourceHash(folder) {
+  const within = (/** @type {string} */ top) =>
+    readdirSync(join(root, top), { recursive: true, encoding: "utf8" }).map((name) => join(top, name));
+  const settings = ["Cargo.toml", "Cargo.lock", "build.rs", ".cargo/config.toml", "www/tools/engine.mjs"];
   const hash = createHash("sha256");
-  for (const name of [...sources.sort(), "Cargo.toml", "Cargo.lock", ".cargo/config.toml", "www/tools/engine.mjs"]) {
+  for (const name of [...new Set([...within(folder), ...within("unpack"), ...settings])].sort()) {
     if (statSync(join(root, name)).isFile()) hash.update(readFileSync(join(root, name)));
   }
   return hash.digest("hex");
@@ -46,16 +47,31 @@ export function optimise(wasm) {
   return works;
 }
 
-export function buildWasm() {
-  const [stamp, hash, wasm] = [join(pkg, ".built-from"), sourceHash(), join(pkg, "tracelore_bg.wasm")];
+/**
+ * Runs `build` unless `out` was built from the same source.
+ * @param {string} source
+ * @param {string} out
+ * @param {(pack: (...words: string[]) => void) => void} build
+ */
+function unlessBuilt(source, out, build) {
+  const [stamp, hash] = [join(out, ".built-from"), sourceHash(source)];
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === hash) return;
   rmSync(stamp, { force: true });
-  run("wasm-pack", "build", "--release", "--target", "web", "--mode", "no-install", "--no-pack", "--out-dir", pkg);
-  // It would hide the module from `npm pack`.
-  rmSync(join(pkg, ".gitignore"), { force: true });
-  if (!optimise(wasm)) {
+  build((...words) => {
+    run("wasm-pack", "build", "--release", "--target", "web", "--mode", "no-install", "--no-pack", "-d", out, ...words);
+    // It would hide the module from `npm pack`.
+    rmSync(join(out, ".gitignore"), { force: true });
+  });
+  writeFileSync(stamp, hash);
+}
+
+export function buildWasm() {
+  unlessBuilt("src", pkg, (pack) => {
+    const wasm = join(pkg, "tracelore_bg.wasm");
+    pack();
+    if (optimise(wasm)) return;
     console.error(`The engine is not shrunk: that takes a working wasm-opt ${LEAST_WASM_OPT} or later.`);
     if (!loads(wasm)) throw new Error("The engine was built, but does not load.");
-  }
-  writeFileSync(stamp, hash);
+  });
+  unlessBuilt("unpack", join(pkg, "unpack"), (pack) => pack("unpack", "--features", "decoders"));
 }

@@ -29,8 +29,9 @@ const tasks = {
   lint() {
     run("cargo", "fmt", "--all", "--check");
     run("cargo", "fmt", "--manifest-path", "fuzz/Cargo.toml", "--check");
-    run("cargo", "clippy", "--locked", "--all-targets", "--", "-D", "warnings");
-    run("cargo", "clippy", "--locked", "--lib", "--target", "wasm32-unknown-unknown", "--", "-D", "warnings");
+    run("cargo", "clippy", "--locked", "--workspace", "--all-targets", "--", "-D", "warnings");
+    const forBrowsers = ["--workspace", "--all-features", "--lib", "--target", "wasm32-unknown-unknown"];
+    run("cargo", "clippy", "--locked", ...forBrowsers, "--", "-D", "warnings");
     runTool("@biomejs/biome", "ci", "--error-on-warnings");
     buildEngine();
     runTool("typescript:tsc", "--project", "www");

@@ -146,8 +146,8 @@ fn share_of_lines(head: &str, test: impl Fn(&str) -> bool) -> f64 {
 }
 
 /// The file's format, and how much of the file that judgement saw.
-fn detect(source: &dyn Source, forced: Option<&'static Format>) -> Result<(&'static Format, usize)> {
-    let (mut input, file) = (Input::new(decode(source, &|_| {})?.stream, Place::default()), source.name());
+fn detect(source: &dyn Source, settings: &ReadSettings, forced: Option<&'static Format>) -> Result<(&'static Format, usize)> {
+    let (mut input, file) = (Input::new(decode(source, settings.decoder()?, &|_| {})?.stream, Place::default()), source.name());
     let mut head = input.head()?;
     while head.trim().is_empty() && !input.ahead().is_empty() {
         input.advance(input.ahead().len().min(head.len() + 1));
@@ -186,7 +186,7 @@ pub fn choose(sources: &[Rc<dyn Source>], settings: &ReadSettings) -> Result<Cho
     sources
         .iter()
         .try_for_each(|source| source.open(0).map(drop).map_err(|error| Error::from(error).in_file(source.name())))?;
-    let verdicts: Vec<_> = sources.iter().map(|source| detect(&**source, forced)).collect();
+    let verdicts: Vec<_> = sources.iter().map(|source| detect(&**source, settings, forced)).collect();
     let weight = |format: &Format| {
         verdicts.iter().flatten().filter(|found| found.0.name == format.name).map(|found| found.1).sum::<usize>()
     };

@@ -1,7 +1,8 @@
 //! A column of times. Much about one stamp shows only in the others: its year, its day, and which number is the month.
 
+use super::fall_back::undo_fall_backs;
 use super::hour::Hour;
-use super::stamp::{Date, ORDERS, Stamp, arrange, decimal, fraction, is_epoch, is_number};
+use super::stamp::{Date, ORDERS, Stamp, Zone, arrange, decimal, fraction, is_epoch, is_number};
 use crate::log::{Calendar, Column, DAY, Row, SECOND, Times};
 use crate::read::OpenDates;
 use crate::read::settings::DateOrder;
@@ -28,13 +29,19 @@ fn number(text: &[u8]) -> Option<f64> {
 }
 
 /// Reads the column under one order of day, month and year.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct Clock {
     order: DateOrder,
     is_counter: bool,
     /// As the first stamp has them.
     calendar: Option<Calendar>,
     zone: i64,
+    /// The last offset that was stated, which stands in for a name that has none.
+    last_zone: i64,
+    /// Whether some stamp has left its offset open.
+    is_local: bool,
+    /// The month of the first stamp without a year. Each file begins in the year that is nearest to it.
+    first_month: Option<i64>,
     /// For stamps without a year or a date: the last value, and how often the calendar or the clock has come round.
     previous: Option<i64>,
     turns: i64,
@@ -43,6 +50,10 @@ struct Clock {
 }
 
 impl Clock {
+    fn new(order: DateOrder, is_counter: bool) -> Self {
+        Clock { order, is_counter, calendar: None, zone: 0, last_zone: 0, is_local: false, first_month: None, previous: None, turns: 0, today: None }
+    }
+
     #[inline]
     fn read(&mut self, text: &[u8], stamp: Option<Stamp>) -> Option<i64> {
         if self.is_counter {
@@ -51,20 +62,24 @@ impl Clock {
         let Some(Stamp { date, time, zone }) = stamp else {
             return since_1970(text).filter(|_| is_epoch(text) || self.today.is_none());
         };
+        self.last_zone = zone.offset().unwrap_or(self.last_zone);
+        self.is_local |= zone.offset().is_none();
+        let time = time.map(|time| if zone == Zone::Unknown { time - self.last_zone } else { time });
         if self.calendar.is_none() {
-            self.zone = zone.unwrap_or(0);
+            self.zone = self.last_zone;
             self.calendar = stamp.map(|stamp| stamp.calendar());
         }
         let start = match (date, self.today) {
             (_, Some((today, start))) if today == date => start,
             (Date::Absent, _) => {
-                let jump = time? - self.previous.replace(time?).unwrap_or(0);
-                self.turns += i64::from(jump < -DAY / 2) - i64::from(jump > DAY / 2 && self.turns > 0);
+                // A long step forward is a long pause. Only a step back across midnight looks like nearly a whole day.
+                let jump = time? - self.previous.replace(time?).unwrap_or(time?);
+                self.turns += i64::from(jump < -DAY / 2) - i64::from(jump > DAY - DAY / 24);
                 self.turns.saturating_mul(DAY)
             }
             (Date::Yearless(month, day), _) => {
                 let month_now = i64::from(month);
-                let jump = month_now - self.previous.replace(month_now).unwrap_or(month_now);
+                let jump = month_now - self.previous.replace(month_now).unwrap_or(*self.first_month.get_or_insert(month_now));
                 // A file with the newest first goes from January back to December.
                 self.turns += i64::from(jump < -6) - i64::from(jump > if self.turns > 0 { 6 } else { 9 });
                 let day = i64::from(NaiveDate::from_ymd_opt(LEAP_YEAR, month, day)?.ordinal0());
@@ -78,17 +93,17 @@ impl Clock {
         Some(start.saturating_add(time.unwrap_or(0)))
     }
 
-    fn times(&self, ranks: Column, otherwise: Calendar) -> Times {
-        match self.calendar.unwrap_or(otherwise) {
-            _ if ranks.iter().all(|rank| rank == 0) => Times::None,
-            _ if self.is_counter => Times::Ordinals(ranks),
-            Calendar::Yearless => Times::Instants {
-                ranks: in_real_years(&ranks, self.zone),
-                calendar: Calendar::Yearless,
-                zone: self.zone,
-            },
-            calendar => Times::Instants { ranks, calendar, zone: self.zone },
-        }
+    fn times(&self, ranks: Column, otherwise: Calendar, file_starts: &[usize]) -> Times {
+        let (calendar, zone) = (self.calendar.unwrap_or(otherwise), self.zone);
+        let mut ranks = match calendar {
+            _ if ranks.iter().all(|rank| rank == 0) => return Times::None,
+            _ if self.is_counter => return Times::Ordinals(ranks),
+            Calendar::Yearless => in_real_years(&ranks, zone),
+            _ => ranks,
+        };
+        let may_fall_back = self.is_local && calendar != Calendar::TimeOfDay;
+        let fall_backs = if may_fall_back { undo_fall_backs(&mut ranks, zone, calendar, file_starts) } else { vec![] };
+        Times::Instants { ranks, calendar, zone, fall_backs }
     }
 }
 
@@ -157,6 +172,8 @@ pub struct Clocks {
     hour: Hour,
     /// For times that come as numbers.
     calendar: Calendar,
+    /// The first row of each file.
+    file_starts: Vec<usize>,
 }
 
 impl Clocks {
@@ -166,10 +183,10 @@ impl Clocks {
         calendar: Calendar,
     ) -> Self {
         let order = given.unwrap_or(DateOrder::Dmy);
-        let clock = Clock { order, is_counter: false, calendar: None, zone: 0, previous: None, turns: 0, today: None };
-        let columns = vec![(clock.clone(), Column::default())];
+        let clock = Clock::new(order, false);
+        let columns = vec![(clock, Column::default())];
         let mut clocks =
-            Clocks { columns, ends: clock, is_given: given.is_some(), evidence: None, hour: Hour::default(), calendar };
+            Clocks { columns, ends: clock, is_given: given.is_some(), evidence: None, hour: Hour::default(), calendar, file_starts: vec![] };
         let mut counter_lead = 0;
         for text in sample {
             let stamp = clocks.parse(text);
@@ -185,9 +202,9 @@ impl Clocks {
         if orders.is_empty() {
             orders.push(self.ends.order);
         }
-        let clock = |order| Clock { order, calendar: None, previous: None, turns: 0, today: None, ..self.ends };
+        let clock = |order| Clock::new(order, self.ends.is_counter);
         let columns = orders.iter().map(|&order| (clock(order), Column::default())).collect();
-        Clocks { columns, ends: clock(orders[0]), evidence: self.evidence.clone(), hour: Hour::default(), ..*self }
+        Clocks { columns, ends: clock(orders[0]), evidence: self.evidence.clone(), hour: Hour::default(), file_starts: vec![], ..*self }
     }
 
     /// Fresh clocks, if an order has turned out possible that these did not read.
@@ -196,7 +213,8 @@ impl Clocks {
         (!self.evidence.as_ref()?.likely().iter().all(was_read)).then(|| self.anew())
     }
 
-    pub fn start_file(&mut self) {
+    pub fn start_file(&mut self, row: usize) {
+        self.file_starts.push(row);
         self.hour = Hour::default();
         for (clock, _) in &mut self.columns {
             *clock = Clock { previous: None, turns: 0, today: None, ..*clock };
@@ -216,9 +234,9 @@ impl Clocks {
         Some(stamp)
     }
 
-    /// Adds the next row's time, and returns it.
+    /// Gives `row` its time, and returns it.
     #[inline]
-    pub fn push_text(&mut self, text: Option<&[u8]>) -> Option<i64> {
+    pub fn set_text(&mut self, row: Row, text: Option<&[u8]>) -> Option<i64> {
         let past = text.and_then(|text| self.hour.place(text));
         let stamp = text.filter(|_| past.is_none()).and_then(|text| self.parse(text));
         self.hour.starts.resize(self.columns.len(), None);
@@ -232,7 +250,7 @@ impl Clocks {
                     *start
                 }
             };
-            ranks.push(time.map_or(0, Times::rank_of));
+            ranks.set(row.index(), time.map_or(0, Times::rank_of));
             first = first.or(time);
         }
         if let (Some(text), None) = (text, past) {
@@ -242,7 +260,7 @@ impl Clocks {
     }
 
     pub fn set_instant(&mut self, row: Row, time: i64) {
-        self.columns[0].1.set(row.index(), Times::rank_of(time));
+        self.columns.iter_mut().for_each(|column| _ = column.1.set(row.index(), Times::rank_of(time)));
     }
 
     /// The time at which an event ends. While the order of day and month is open, so is that.
@@ -256,7 +274,7 @@ impl Clocks {
         if let Some(likely @ [_, ..]) = likely.as_deref() {
             self.columns.retain(|column| likely.contains(&column.0.order));
         }
-        let mut times = self.columns.into_iter().map(|(clock, ranks)| clock.times(ranks, self.calendar));
+        let mut times = self.columns.into_iter().map(|(clock, ranks)| clock.times(ranks, self.calendar, &self.file_starts));
         let first = times.next().unwrap_or_default();
         let open = self.evidence.zip(likely).filter(|(_, likely)| likely.len() != 1).map(|(evidence, likely)| {
             OpenDates { example: evidence.example, other_times: times.filter(|_| !likely.is_empty()).collect() }
@@ -276,7 +294,7 @@ pub fn read_instant(text: &str, times: &Times, [first, last]: [i64; 2]) -> Optio
         let is_time = is_epoch(text) || calendar == Calendar::Elapsed;
         return since_1970(text).filter(|_| is_time).map(Ok);
     };
-    let time = time.unwrap_or(0) - if zone.is_none() { own_zone } else { 0 };
+    let time = time.unwrap_or(0) - if zone.offset().is_none() { own_zone } else { 0 };
     let [first_day, last_day] = [first, last].map(|time| time.saturating_add(own_zone).div_euclid(DAY));
     let in_nearest_year = |month: u32, day: u32| {
         let [from, to] =
@@ -297,5 +315,6 @@ pub fn read_instant(text: &str, times: &Times, [first, last]: [i64; 2]) -> Optio
         (Date::Whole(year, month, day), Calendar::Dated) => midnight(NaiveDate::from_ymd_opt(year, month, day)?),
         (Date::Whole(_, month, day) | Date::Yearless(month, day), _) => in_nearest_year(month, day)?,
     };
-    Some(Ok(start.saturating_add(time)))
+    let written = start.saturating_add(time);
+    Some(Ok(if zone.offset().is_none() { times.instant_written_as(written) } else { written }))
 }

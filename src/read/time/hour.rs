@@ -1,10 +1,8 @@
 //! Most stamps differ from the one before only in their minutes and seconds, and need not be parsed anew.
 
 use super::stamp::{Stamp, fraction};
-use crate::log::{SECOND, same};
+use crate::log::{HOUR, SECOND, same};
 use std::ops::Range;
-
-const HOUR: i64 = 3600 * SECOND;
 
 /// The nanoseconds in `MM:SS` or `MM:SS.fff`.
 #[inline]
@@ -60,7 +58,7 @@ impl Hour {
         {
             let decimals = rest.iter().skip(1).take_while(|byte| byte.is_ascii_digit()).count();
             let end = start + 5 + if decimals > 0 && b".,".contains(&rest[0]) { 1 + decimals } else { 0 };
-            let past = (time + zone.unwrap_or(0)).rem_euclid(HOUR);
+            let past = (time + zone.offset().unwrap_or(0)).rem_euclid(HOUR);
             // At the hour itself, other digits could pass for the minutes.
             if past > 0 && past_the_hour(&text[start..end]) == Some(past) {
                 self.text.extend_from_slice(text);

@@ -1,6 +1,7 @@
 //! Times: one stamp, and a whole column of them.
 
 mod clock;
+mod fall_back;
 mod hour;
 mod stamp;
 

@@ -7,26 +7,57 @@ use crate::read::vocabulary::time_unit;
 use chrono::{Month, NaiveDate, Weekday};
 
 pub const ORDERS: [DateOrder; 3] = [DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd];
-/// Zone names that mean one offset wherever they are used, in hours. Other names are passed over.
-const ZONES: [(&str, i64); 17] = [
-    ("UTC", 0),
-    ("GMT", 0),
-    ("Z", 0),
-    ("WET", 0),
-    ("WEST", 1),
-    ("BST", 1),
-    ("CET", 1),
-    ("CEST", 2),
-    ("EET", 2),
-    ("EEST", 3),
-    ("EST", -5),
-    ("EDT", -4),
-    ("CDT", -5),
-    ("MST", -7),
-    ("MDT", -6),
-    ("PST", -8),
-    ("PDT", -7),
-];
+/// Zone names with their offsets in seconds, from the IANA database.
+const ZONES: &[(&str, i64)] = include!(concat!(env!("OUT_DIR"), "/zones.rs"));
+/// How the full name of a zone begins. Such a stamp is read as local time.
+const AREAS: [&str; 8] = ["Africa", "America", "Asia", "Atlantic", "Australia", "Europe", "Pacific", "US"];
+/// Signs that stand between the parts of a stamp: narrow and fixed spaces, and the units of Chinese, Japanese and Korean.
+const WIDE_SEPARATORS: [&str; 9] = ["\u{a0}", "\u{202f}", "\u{2009}", "年", "月", "日", "년", "월", "일"];
+
+/// The zone that a stamp states.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Zone {
+    Absent,
+    /// From UTC.
+    Offset(i64),
+    /// A name that has no single offset.
+    Unknown,
+}
+
+impl Zone {
+    pub fn offset(self) -> Option<i64> {
+        if let Zone::Offset(offset) = self { Some(offset) } else { None }
+    }
+
+    fn named(word: &str) -> Option<Zone> {
+        let is = |name: &str| word.eq_ignore_ascii_case(name);
+        let known = ZONES.iter().find(|zone| is(zone.0) && (is("UTC") || is("GMT") || word == zone.0));
+        let is_abbreviation = (3..=5).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_uppercase());
+        match known {
+            Some(zone) => Some(Zone::Offset(zone.1 * SECOND)),
+            None if is("Z") => Some(Zone::Offset(0)),
+            None => (is_abbreviation && word.ends_with('T') && !is_word(word)).then_some(Zone::Unknown),
+        }
+    }
+}
+
+/// Words in capitals that follow a stamp and end as a zone's name does.
+fn is_word(word: &str) -> bool {
+    ["GET", "PUT", "POST", "SET", "CRIT", "ALERT", "AUDIT", "START", "ABORT", "EXIT", "INIT", "TEST", "SENT", "OUT", "HINT"]
+        .into_iter()
+        .chain(["EVENT", "WAIT", "ROOT", "BOOT", "HOST", "REST", "LIST", "MQTT", "NET", "NOT", "LEFT", "RESET", "PRINT"])
+        .any(|known| known == word)
+}
+
+/// Without what some languages write after a time: Go's `m=+0.001`, JavaScript's `(Name of the zone)`, Java's `[Area/City]`.
+fn without_remark(text: &[u8]) -> &[u8] {
+    let start = match text.last() {
+        Some(b')') => memchr::memchr(b'(', text).filter(|_| text.ends_with(b"Time)") || memchr::memmem::find(text, b"GMT").is_some()),
+        Some(b']') => memchr::memrchr(b'[', text).filter(|&at| text[at..].contains(&b'/') && text[at + 1].is_ascii_uppercase()),
+        _ => memchr::memchr(b'=', text).filter(|&at| text[..at].ends_with(b" m")).map(|at| at - 2),
+    };
+    &text[..start.unwrap_or(text.len())]
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Date {
@@ -43,8 +74,7 @@ pub struct Stamp {
     pub(super) date: Date,
     /// Nanoseconds since midnight in UTC, which may be negative.
     pub(super) time: Option<i64>,
-    /// The offset from UTC that it states.
-    pub(super) zone: Option<i64>,
+    pub(super) zone: Zone,
 }
 
 struct Scanner<'a>(&'a [u8]);
@@ -55,6 +85,10 @@ impl<'a> Scanner<'a> {
         let (taken, rest) = self.0.split_at(self.0.iter().take_while(|byte| keep(byte)).count());
         self.0 = rest;
         taken
+    }
+
+    fn skip(&mut self, text: &str) -> bool {
+        self.0.strip_prefix(text.as_bytes()).inspect(|rest| self.0 = rest).is_some()
     }
 
     /// The digits after one of `marks`, if that comes next.
@@ -129,29 +163,33 @@ impl Stamp {
         let mut scanner = Scanner(rest);
         let time = clock(pair(4), pair(5), pair(6))? + scanner.digits_after(b".,").map_or(0, fraction);
         let zone = match scanner.0 {
-            [] => None,
-            [b'Z'] => Some(0),
-            _ => Some(scanner.offset().filter(|_| scanner.0.is_empty())?),
+            [] => Zone::Absent,
+            [b'Z'] => Zone::Offset(0),
+            _ => Zone::Offset(scanner.offset().filter(|_| scanner.0.is_empty())?),
         };
         let is_valid = digits.iter().fold(true, |valid, &digit| valid & (digit < 10))
             && (1..=12).contains(&pair(2))
             && (1..=31).contains(&pair(3));
         is_valid.then(|| Stamp {
             date: Date::Whole((pair(0) * 100 + pair(1)) as i32, pair(2), pair(3)),
-            time: Some(time - zone.unwrap_or(0)),
+            time: Some(time - zone.offset().unwrap_or(0)),
             zone,
         })
     }
 
     fn parse_any(text: &[u8]) -> Option<Stamp> {
-        let mut scanner = Scanner(text);
+        let mut scanner = Scanner(without_remark(text));
         let (mut numbers, mut count) = ([&[][..]; 3], 0);
-        let (mut month, mut time, mut zone) = (None, None, None);
+        let (mut month, mut time, mut zone) = (None, None, Zone::Absent);
         while let Some(&byte) = scanner.0.first() {
             if byte.is_ascii_digit() {
-                let digits = scanner.take(u8::is_ascii_digit);
+                let (before, digits) = (scanner.0, scanner.take(u8::is_ascii_digit));
                 let compact_date = count == 1 && numbers[0].len() >= 6;
-                if time.is_none() && compact_date && digits.len() == 6 {
+                if count == 0 && time.is_none() && matches!(digits, [b'1', b'9', ..] | [b'2', b'0', ..]) && digits.len() == 14 {
+                    // The time is read next, as if a space stood before it.
+                    (numbers[0], count) = (&digits[..8], 1);
+                    scanner.0 = &before[8..];
+                } else if time.is_none() && compact_date && digits.len() == 6 {
                     let whole = clock(value(&digits[..2]), value(&digits[2..4]), value(&digits[4..]))?;
                     time = Some(whole + scanner.digits_after(b".,").map_or(0, fraction));
                 } else if let Some(minutes) = (time.is_none() && digits.len() <= 2)
@@ -164,7 +202,7 @@ impl Stamp {
                         scanner.digits_after(b":").map(|milli| i64::from(value(milli).min(999)) * 1_000_000)
                     });
                     time = Some(clock(value(digits), value(minutes), seconds)? + part.unwrap_or(0));
-                } else if time.is_some() && (digits.len() != 4 || month.is_none()) && count > 0 {
+                } else if time.is_some() && (digits.len() != 4 || month.is_none() || !(1970..2100).contains(&value(digits))) && count > 0 {
                     return None;
                 } else {
                     *numbers.get_mut(count)? = digits;
@@ -174,23 +212,24 @@ impl Stamp {
                 let word = str::from_utf8(scanner.take(u8::is_ascii_alphabetic)).ok()?;
                 let is = |other: &str| word.eq_ignore_ascii_case(other);
                 if is("T") || (count > 0 && ["st", "nd", "rd", "th", "at"].into_iter().any(is)) {
-                } else if let Some(named) = ZONES.iter().find(|zone| time.is_some() && is(zone.0)) {
-                    zone = Some(named.1 * 3600 * SECOND);
-                } else if is("am") || is("pm") {
-                    time = Some(time? % (DAY / 2) + if is("pm") { DAY / 2 } else { 0 });
+                } else if is("am") || is("pm") || ((is("a") || is("p")) && scanner.skip(".m")) {
+                    time = Some(time? % (DAY / 2) + if word.starts_with(['p', 'P']) { DAY / 2 } else { 0 });
                 } else if let Ok(name) = if is("Sept") { Ok(Month::September) } else { word.parse::<Month>() } {
                     month = Some(name.number_from_month());
-                } else if word.parse::<Weekday>().is_err()
-                    && !(time.is_some() && word.len() <= 4 && word.ends_with("ST"))
-                {
-                    return None;
+                } else if word.parse::<Weekday>().is_ok() {
+                } else if time.is_some() && AREAS.contains(&word) && scanner.skip("/") {
+                    scanner.take(|&byte| byte.is_ascii_alphabetic() || b"/_".contains(&byte));
+                } else {
+                    // An offset in digits outranks the name after it.
+                    let named = Zone::named(word).filter(|_| time.is_some())?;
+                    zone = if zone == Zone::Absent { named } else { zone };
                 }
             } else if let Some(written) = (time.is_some() && count > 0).then(|| scanner.offset()).flatten() {
-                zone = Some(written);
-            } else if matches!(byte, b' ' | b'-' | b'/' | b'.' | b',' | b':' | b'_' | b'[' | b']' | b'\t') {
+                zone = Zone::Offset(written);
+            } else if matches!(byte, b' ' | b'-' | b'/' | b'.' | b',' | b':' | b'_' | b'[' | b']' | b'\t' | b'@') {
                 // An offset that is none may have used up the text.
                 scanner.0 = scanner.0.get(1..)?;
-            } else {
+            } else if !WIDE_SEPARATORS.iter().any(|sign| scanner.skip(sign)) {
                 return None;
             }
         }
@@ -201,6 +240,8 @@ impl Stamp {
             (Some(month), 2, 4) => Date::Whole(a as i32, month, b),
             (Some(month), 2, ..=2) => Date::Whole(full_year(b), month, a),
             (None, 1, 6 | 8) if time.is_some() => Date::Whole(full_year(a / 10_000), a / 100 % 100, a % 100),
+            // glog's `0131`.
+            (None, 1, 4) if time.is_some() && text.starts_with(numbers[0]) => Date::Yearless(a / 100, a % 100),
             (None, 2, ..=2) if time.is_some() => {
                 if a > 12 {
                     Date::Yearless(b, a)
@@ -219,7 +260,7 @@ impl Stamp {
             }
             Date::Open(numbers) => ORDERS.into_iter().any(|order| arrange(numbers, order).is_some()),
         };
-        plausible.then_some(Stamp { date, time: time.map(|time| time - zone.unwrap_or(0)), zone })
+        plausible.then_some(Stamp { date, time: time.map(|time| time - zone.offset().unwrap_or(0)), zone })
     }
 
     /// Higher for a stamp that says more.

@@ -3,29 +3,34 @@
 import { signal } from "@preact/signals";
 import { createEndpoint, proxy, type Remote, transfer, wrap } from "comlink";
 import wasmUrl from "../../pkg/tracelore_bg.wasm?url";
+import decodersUrl from "../../pkg/unpack/tracelore_unpack_bg.wasm?url";
 import type { EngineApi } from "./worker";
 import EngineWorker from "./worker?worker&inline";
 
-let compiled: Promise<WebAssembly.Module> | undefined;
-
 /** Streaming would need a content type that not every static host sends. */
-async function compile() {
-  const response = await fetch(wasmUrl).catch(() => undefined);
+async function compile(url: string, what: string) {
+  const response = await fetch(url).catch(() => undefined);
   if (!response?.ok) {
     const advice = response?.status === 404 ? "Reload the page." : "Check the connection, and try again.";
-    throw new Error(`Tracelore's engine could not be loaded. ${advice}`);
+    throw new Error(`Tracelore's ${what} could not be loaded. ${advice}`);
   }
   return WebAssembly.compile(await response.arrayBuffer());
 }
 
-/** The module, which is fetched once and shared. A failure is not kept, so the next call tries again. */
-export function loadModule() {
-  compiled ??= compile().catch((error) => {
-    compiled = undefined;
-    throw error;
-  });
-  return compiled;
+/** A module that is fetched once and shared. A failure is not kept, so the next call tries again. */
+function onDemand(url: string, what: string) {
+  let compiled: Promise<WebAssembly.Module> | undefined;
+  return () => {
+    compiled ??= compile(url, what).catch((error) => {
+      compiled = undefined;
+      throw error;
+    });
+    return compiled;
+  };
 }
+
+export const loadModule = onDemand(wasmUrl, "engine");
+const loadDecoders = onDemand(decodersUrl, "decoders for archives");
 
 type Call = (...values: unknown[]) => Promise<unknown>;
 export type Calls = {
@@ -88,7 +93,7 @@ export class Engine {
     worker.onerror = () => this.crash();
     this.workers.push(worker);
     const remote = wrap<EngineApi>(worker);
-    await remote.start(await loadModule(), startHelper, reportWork);
+    await remote.start(await loadModule(), proxy(loadDecoders), startHelper, reportWork);
     return { remote };
   }
 

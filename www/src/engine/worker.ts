@@ -7,6 +7,7 @@ import { Inspections } from "./inspections";
 import { type RemoteHelper, Runner } from "./runner";
 import { Tasks } from "./tasks";
 import type { RuleQuestion, Side, Slot } from "./types";
+import { type LoadDecoders, unpacked } from "./unpack";
 
 const PROGRESS_MS = 100;
 const MOST_WORKERS = 8;
@@ -15,6 +16,7 @@ const MOST_WORKERS = 8;
 const logs: wasm.Workspace[] = [];
 const checks: wasm.Checked[] = [];
 let checksDone = 0;
+let loadDecoders: LoadDecoders | undefined;
 let checking: AbortController | undefined;
 let reportWork: ((doing: string | undefined) => void) | undefined;
 let startHelper: (() => Promise<MessagePort>) | undefined;
@@ -47,14 +49,15 @@ function keepCheck(side: Side, checked: wasm.Checked) {
   return { ...checked.summary(), check: ++checksDone };
 }
 
-/** Passes on the bytes read so far, now and then. */
-function throttled(report: (bytes: number) => void) {
+/** Passes on the share of the files that has been read, now and then. A second pass starts it anew. */
+function throttled(files: File[], report: (share: number) => void) {
+  const size = files.reduce((sum, file) => sum + file.size, 0);
   let [read, nextReport] = [0, performance.now() + PROGRESS_MS];
   return (bytes: number) => {
     read += bytes;
     if (performance.now() < nextReport) return;
     nextReport = performance.now() + PROGRESS_MS;
-    report(read);
+    report((read % (size + 1)) / size);
   };
 }
 
@@ -65,20 +68,23 @@ async function borrow(job: (helper: RemoteHelper) => Promise<void>) {
 }
 
 const engine = {
-  start(module: WebAssembly.Module, starter?: typeof startHelper, reporter?: typeof reportWork) {
+  start(module: WebAssembly.Module, loader: LoadDecoders, starter?: typeof startHelper, reporter?: typeof reportWork) {
     wasm.initSync({ module });
     wasm.setAudience("page");
+    loadDecoders = loader;
     startHelper = starter;
     reportWork = reporter;
   },
   stopTasks: () => tasks.stopAll(),
 
-  open(files: File[], settings: wasm.ReadSettings, like: string | undefined, report: (bytes: number) => void) {
-    logs[0] = wasm.Workspace.fromFiles(files, settings, like, throttled(report));
+  async open(given: File[], settings: wasm.ReadSettings, like: string | undefined, report: (share: number) => void) {
+    const files = await unpacked(given, needed(loadDecoders));
+    logs[0] = wasm.Workspace.fromFiles(files, settings, like, throttled(files, report));
     return log().summary();
   },
-  openBeside(files: File[], report: (bytes: number) => void) {
-    logs[1] = log().openBeside(files, throttled(report));
+  async openBeside(given: File[], report: (share: number) => void) {
+    const files = await unpacked(given, needed(loadDecoders));
+    logs[1] = log().openBeside(files, throttled(files, report));
     return log(1).summary();
   },
   /** Gathers the same events under other settings, and ends all work on the old traces. Gives nothing if it cannot. */

@@ -71,10 +71,10 @@ export async function read({ files, settings, like }: Origin, beside?: File[]) {
     replaceCrashed(lost);
   });
   const showProgress = (own: File[]) => {
-    const [name, size] = [nameOf(own), own.reduce((sum, file) => sum + file.size, 0)];
+    const name = nameOf(own);
     opening.value = { name, share: 0, engine };
-    return (bytes: number) => {
-      if (opening.peek()?.engine === engine) opening.value = { name, share: (bytes % (size + 1)) / size, engine };
+    return (share: number) => {
+      if (opening.peek()?.engine === engine) opening.value = { name, share, engine };
     };
   };
   try {
