@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 
 fn main() -> std::io::Result<()> {
     let mut votes: BTreeMap<String, BTreeMap<i32, usize>> = BTreeMap::new();
-    for moment in [1, 7].into_iter().filter_map(|month| NaiveDate::from_ymd_opt(2025, month, 15)?.and_hms_opt(0, 0, 0)) {
+    for moment in [1, 7].into_iter().filter_map(|month| NaiveDate::from_ymd_opt(2025, month, 15)?.and_hms_opt(0, 0, 0))
+    {
         for offset in TZ_VARIANTS.iter().map(|zone| zone.offset_from_utc_datetime(&moment)) {
             if let Some(name) = offset.abbreviation() {
                 *votes.entry(name.to_uppercase()).or_default().entry(offset.fix().local_minus_utc()).or_default() += 1;

@@ -52,6 +52,10 @@ pub(crate) enum LogError {
         file: String,
         offset: usize,
     },
+    /// An archive or the like, given to the browser's engine as it is.
+    Packed {
+        file: String,
+    },
     OtherXml {
         file: String,
     },
@@ -221,6 +225,7 @@ pub(crate) enum Reason {
     NoPair,
     BeforeFirstHeader,
     NoMatch,
+    NoClock,
     NotACall,
     OpenQuote,
     TooManyCells,
@@ -243,6 +248,11 @@ pub(crate) enum Reason {
     /// A line without a header that is not indented either, and so may be a record in another layout.
     Headless,
     NoSlice,
+    NoSpan,
+    SpanAgain,
+    /// The end of an activity, which is one event with its start.
+    Completes,
+    TracerDetail,
     ItemName,
     CallEnd,
     CallRest,
@@ -279,6 +289,14 @@ impl Error {
 
     pub(crate) fn on_line(self, line: usize) -> Self {
         Error(Box::new(Cause::OnLine(line, self)))
+    }
+
+    /// Whether it is that a format found nothing to call an event.
+    pub(crate) fn is_about_events(&self) -> bool {
+        match &*self.0 {
+            Cause::InFile(_, inner) => inner.is_about_events(),
+            cause => matches!(cause, Cause::Log(LogError::NoEvents { .. } | LogError::NoEventField { .. })),
+        }
     }
 
     /// Its broad kind.

@@ -66,9 +66,9 @@ pub mod view {
     pub use crate::log::EventName;
     pub use crate::mine::Direction;
     pub use crate::present::{
-        AccountEntry, AuditedRule, Case, Detail, EventDetail, EventRow, ExcerptRow, FaultGroup, FieldValue, Finding,
-        FindingKind, Findings, Flow, KeyChoice, KindPage, KindRow, Mark, PremiseChoice, PreviewRow, Row, RowRole,
-        Status, Summary, Suspect, Table,
+        AccountEntry, Alternative, AuditedRule, Case, Detail, EventDetail, EventRow, ExcerptRow, FaultGroup,
+        FieldValue, Finding, FindingKind, Findings, Flow, KeyChoice, KindPage, KindRow, Mark, PremiseChoice,
+        PreviewRow, Row, RowRole, Status, Summary, Suspect, Table,
     };
     pub use crate::read::{Condition, DateOrder, Fate, KnownTemplates, RawLine, format_names};
     pub use crate::scenario::{Branch, Message, Node, Parallel, Step};

@@ -10,6 +10,17 @@ use crate::share::Share;
 pub const SAMPLE_RECORDS: usize = 5_000;
 /// The sample ends here too, so that long records do not slow the start.
 pub const SAMPLE_BYTES: usize = 2 << 20;
+/// The files of a log share that sample, but each has at least this many records in it.
+pub const LEAST_SAMPLE_OF_A_FILE: usize = 50;
+/// Records on which each of so many fields is tried as the event.
+pub const TRIED_RECORDS: usize = 1_200;
+pub const EVENT_FIELDS_TRIED: usize = 10;
+/// With fewer events than this, one kind in all may be chance.
+pub const LEAST_JUDGED: usize = 10;
+/// More paths than this in one place of a message are data, and no routes.
+pub const MOST_ROUTES: usize = 300;
+/// The same for words in capitals, and for methods.
+pub const MOST_TERMS: usize = 100;
 /// A field with more distinct values than this is no lifeline, since no chart could show them.
 pub const MOST_PARTIES: usize = 200;
 /// A field that has had this many values, nine in ten of them new, is no longer kept. It could group nothing.
@@ -40,8 +51,19 @@ pub const NOTABLE_TIES: Share = Share::per_mille(50);
 pub const RATED_FIELDS: usize = 60;
 /// Keys that are listed, the chosen one among them.
 pub const KEYS_OFFERED: usize = 7;
-/// A second key with this share of the best one's score could as well be right.
-pub const RIVAL_KEY_SCORE: f64 = 2.0 / 3.0;
+/// The sample for keys is in so many stretches, taken from each file unless there are more than so many.
+pub const RATED_STRETCHES: usize = 3;
+pub const FILES_RATED: usize = 8;
+/// Keys for which a thread is looked for that their keyless events could join by.
+pub const KEYS_REFINED: usize = 4;
+/// A thread works on one trace at a time if no more of its changes than this go back to an earlier one.
+pub const MOST_RETURNS: Share = Share::per_mille(100);
+/// Keyless events of a kind join their thread's trace if more than this share of them lie within one.
+pub const CLEARLY_WITHIN: Share = Share::per_mille(700);
+/// A key that most events lack needs this many traces.
+pub const LEAST_TRACES_OF_A_PART: u32 = 5;
+/// A second key or event with this share of the best one's score could as well be right.
+pub const RIVAL_SCORE: f64 = 2.0 / 3.0;
 /// Kinds among which two spellings of one are looked for. A log with more has no tidy vocabulary.
 pub const TWINS_LOOKED_AT: usize = 10_000;
 /// A name is suggested for a mistyped one if edits to at most half of its letters give it.

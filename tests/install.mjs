@@ -43,7 +43,12 @@ test("cargo install, from a package", () => {
   for (const crate of crates) run(folder, "tar", ["xzf", join("package", crate)]);
   const [main, unpack] = crates.sort().map((crate) => join(folder, crate.replace(".crate", "")));
   // Neither crate is in a registry, where the one would find the other.
-  installCrate("packaged", ["--path", main, "--config", `patch.crates-io.tracelore-unpack.path=${JSON.stringify(unpack)}`]);
+  installCrate("packaged", [
+    "--path",
+    main,
+    "--config",
+    `patch.crates-io.tracelore-unpack.path=${JSON.stringify(unpack)}`,
+  ]);
 });
 
 test("cargo install, from git", () => installCrate("cloned", ["--locked", "--git", repository, "tracelore"]));

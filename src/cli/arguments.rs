@@ -206,6 +206,9 @@ pub struct Reading {
     /// Leave addresses and credentials in the names of events
     #[arg(long)]
     pub keep_private: bool,
+    /// 1 names and orders events as release 0.1.0 did
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=2))]
+    pub edition: Option<u32>,
     /// Hide the kinds of event that match
     #[arg(long, value_name = "REGEX")]
     pub ignore: Vec<String>,

@@ -123,7 +123,7 @@ impl Reading {
             since: self.since.clone(),
             until: self.until.clone(),
             keep_private: self.keep_private,
-            edition: None,
+            edition: self.edition,
             event: self.event.clone(),
             caller: self.caller.clone(),
             callee: self.callee.clone(),

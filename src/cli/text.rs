@@ -13,6 +13,8 @@ pub fn reading(out: &mut Out, workspace: &Workspace) -> Result<()> {
     let settings = &summary.settings;
     for (part, field) in [
         ("trace", &settings.trace_by),
+        ("join", &settings.join_by),
+        ("start", &settings.trace_start),
         ("event", &settings.event),
         ("caller", &settings.caller),
         ("callee", &settings.callee),
@@ -22,7 +24,7 @@ pub fn reading(out: &mut Out, workspace: &Workspace) -> Result<()> {
     }
     if summary.keys.len() > 1 {
         out.line("")?;
-        out.line(format!("Trace keys, on the first {}:", count(summary.keys[0].sampled, "record")))?;
+        out.line(format!("Trace keys, on a sample of {}:", count(summary.keys[0].sampled, "record")))?;
         for key in &summary.keys {
             let length = f64::from(key.events) / f64::from(key.traces.max(1));
             out.line(format!(

@@ -216,6 +216,25 @@ impl Fields {
         *own = (0..own.len().max(more.len())).map(either).collect();
     }
 
+    /// Gives the values of `other` to the rows that have none.
+    pub fn fill_from(&mut self, field: Field, other: Field) {
+        let more = std::mem::take(&mut self.held[other as usize].column);
+        self.fill(field, &more);
+        self.held[other as usize].column = more;
+    }
+
+    /// Gives the rows the values of `newer`, where that has any.
+    pub fn overwrite(&mut self, field: Field, newer: Column) {
+        let older = std::mem::replace(&mut self.held[field as usize].column, newer);
+        self.fill(field, &older);
+    }
+
+    /// The rows that have a value, with that.
+    pub fn values(&self, field: Field) -> impl Iterator<Item = (Row, Value)> {
+        let codes = self.held[field as usize].column.iter().zip(0..);
+        codes.filter(|found| found.0 != 0).map(|(code, row)| (Row(row), Value(code)))
+    }
+
     #[inline]
     pub fn get(&self, field: Field, row: Row) -> Value {
         Value(self.held[field as usize].column.get(row.index()))

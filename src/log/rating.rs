@@ -10,12 +10,17 @@ pub(crate) struct Rating {
     /// The events that have the key.
     pub events: u32,
     pub sampled: u32,
+    /// What knowing the event before saves, in all.
+    pub bits: f64,
+    /// The share of the sample that its usual trace spans.
+    pub lifetime: f64,
     /// Zero if its traces hold nothing to mine.
     pub score: f64,
 }
 
 struct Trace {
     last_kind: Kind,
+    events: u32,
     first: u32,
     last: u32,
 }
@@ -33,8 +38,9 @@ impl Rating {
             sampled += 1;
             let Some(key) = key else { continue };
             events += 1;
-            let trace = traces.entry(key).or_insert(Trace { last_kind: NONE, first: sampled, last: sampled });
-            trace.last = sampled;
+            let trace =
+                traces.entry(key).or_insert(Trace { last_kind: NONE, events: 0, first: sampled, last: sampled });
+            (trace.last, trace.events) = (sampled, trace.events + 1);
             // Each step is predicted from the steps before it, so a key gains nothing by cutting the log finely.
             let previous = std::mem::replace(&mut trace.last_kind, kind);
             if previous != NONE && previous != kind {
@@ -53,7 +59,11 @@ impl Rating {
         let lifetime = spans as f64 / (count * f64::from(sampled.max(1)));
         let plenty = (libm::log2(count) / 4.0).min(1.0);
         let depth = (f64::from(events) / count - 1.0).clamp(0.0, 3.0) / 3.0;
-        let score = (bits_saved.max(0.0) + steps / 10.0) * plenty * depth * (1.0 - 0.75 * lifetime);
-        Rating { traces: traces.len() as u32, events, sampled, score }
+        // A default such as 0 gathers all the events that have no id of their own.
+        let largest =
+            f64::from(traces.values().map(|trace| trace.events).max().unwrap_or(0)) / f64::from(events.max(1));
+        let evenness = 1.0 - (largest - (2.0 / count).max(0.3)).max(0.0);
+        let score = evenness * (bits_saved.max(0.0) + steps / 10.0) * plenty * depth * (1.0 - 0.75 * lifetime);
+        Rating { traces: traces.len() as u32, events, sampled, bits: bits_saved, lifetime, score }
     }
 }

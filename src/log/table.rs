@@ -36,6 +36,8 @@ pub(crate) struct EventTable {
     pub parents: Column,
     /// Whether some siblings overlap in time.
     pub has_overlaps: bool,
+    /// Whether its files are parts of one recording, and the rows are in the order of that.
+    pub files_are_merged: bool,
     pub fields: Fields,
     pub outcomes: Vec<(Outcome, Field)>,
 }

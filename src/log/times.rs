@@ -71,7 +71,9 @@ impl Times {
 
     /// The first instant at which the log's own clock showed this.
     pub fn instant_written_as(&self, written: i64) -> i64 {
-        self.fall_backs().iter().fold(written, |time, &change| if time >= change { time.saturating_add(HOUR) } else { time })
+        self.fall_backs()
+            .iter()
+            .fold(written, |time, &change| if time >= change { time.saturating_add(HOUR) } else { time })
     }
 
     pub fn counter(&self, row: Row) -> Option<f64> {

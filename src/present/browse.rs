@@ -97,9 +97,13 @@ pub fn raw_lines(log: &Sliced, trace: usize, event: u32) -> Result<Vec<RawLine>>
     const AROUND: usize = 2;
     let event = (event as usize).min(positions(log, trace).len().saturating_sub(1));
     let near = positions(log, trace).take(event + AROUND + 1).skip(event.saturating_sub(AROUND));
-    let mut places: Vec<Place> = near.map(|at| log.place(at)).collect();
-    places.dedup();
-    Ok(log.reading.files.fetch(&places, 1)?.concat())
+    let mut records: Vec<(Place, usize)> =
+        near.map(|at| (log.place(at), log.reading.lines_of(log.slicing.row(at)))).collect();
+    records.dedup();
+    let (places, most): (Vec<Place>, _) =
+        (records.iter().map(|record| record.0).collect(), records.iter().map(|record| record.1).max());
+    let fetched = log.reading.files.fetch(&places, most.unwrap_or(1))?.into_iter().zip(records);
+    Ok(fetched.flat_map(|(lines, (_, own))| lines.into_iter().take(own).filter(|line| !line.text.is_empty())).collect())
 }
 
 pub fn preview(log: &Sliced, limit: usize) -> Result<Vec<PreviewRow>> {

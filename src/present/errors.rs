@@ -50,6 +50,9 @@ fn log(error: &LogError, audience: Audience) -> String {
             "{file} is binary, not text (first at byte {offset}). Export the log as text. If it is UTF-16, say so with {}.",
             audience.name(Control::Encoding)
         ),
+        LogError::Packed { file } => {
+            format!("{file} is an archive, a workbook or the like. Unpack it, or export it as text.")
+        }
         LogError::OtherXml { file } => {
             format!("{file} is XML or HTML, but not an XES event log: it has no <log> element.")
         }

@@ -128,7 +128,7 @@ pub(crate) fn detail(log: &Sliced, trace: usize, event: usize) -> Option<EventDe
         line: log.line(position),
         time: time(&table.times, row, false),
         since_previous: wait.filter(|&wait| wait >= 0).map(duration),
-        duration: table.duration(row).map(duration),
+        duration: log.duration(row).map(duration),
         outcome: table.outcome(row).map(|(_, field, value)| named(field, value)).collect(),
         parent: table.parent(row).map(|parent| table.kinds.get(table.kind(parent)).label.to_owned()),
         fields: present.into_iter().flat_map(values).collect(),

@@ -72,7 +72,7 @@ impl ExcerptRow {
         let name = log.log().kinds.get(log.slicing.kind(position));
         ExcerptRow {
             time: event::time(&table.times, row, true),
-            duration: table.duration(row).map(event::duration),
+            duration: log.duration(row).map(event::duration),
             outcome: event::outcome(table, row),
             ..ExcerptRow::new(role, name, log.slicing.within(trace, position), 1, log.line(position))
         }

@@ -1,5 +1,6 @@
 //! Everything that people read or look at: words for errors, notices and findings; charts; tables; and the report.
 
+mod alternatives;
 mod audience;
 mod audit;
 pub(crate) mod browse;
@@ -22,6 +23,7 @@ mod summary;
 mod table;
 mod tsv;
 
+pub use alternatives::Alternative;
 pub use audience::Audience;
 pub use audit::{Audit, AuditedRule, Finding, FindingKind, Findings};
 pub use browse::{EventRow, Flow, KindPage, KindRow, PreviewRow};

@@ -13,7 +13,7 @@ impl Reason {
             Reason::NoEvent => "has no event",
             Reason::NoTraceId => "has no trace id",
             Reason::NotARequest => "is not a request",
-            Reason::TooFewValues => "has fewer values than #Fields names",
+            Reason::TooFewValues => "has fewer values than the #Fields line names",
             Reason::NotAnObject => "is not a JSON object",
             Reason::BadJson => "is not valid JSON of the expected shape",
             Reason::BrokenDocument => "is a document that breaks off; its whole objects were read",
@@ -21,6 +21,7 @@ impl Reason {
             Reason::NoPair => "has no key=value pair",
             Reason::BeforeFirstHeader => "comes before the first line with a header",
             Reason::NoMatch => "does not match the pattern",
+            Reason::NoClock => "has no vector clock",
             Reason::NotACall => "is not a call; it may be the traced program's own output",
             Reason::OpenQuote => "has a quote that is never closed",
             Reason::TooManyCells => "has more cells than the table has columns",
@@ -32,12 +33,16 @@ impl Reason {
             Reason::FilteredOut => "is in a trace that the filter leaves out",
             Reason::Blank => "blank",
             Reason::Comment => "comment",
-            Reason::Title => "title above the table",
+            Reason::Title => "title above the first record",
             Reason::Header => "header",
             Reason::Directive => "directive",
-            Reason::Continues => "is indented, so it continues the record before it",
+            Reason::Continues => "is indented or a stack frame, so it continues the record before it",
             Reason::Headless => "has no header, so it continues the record before it",
             Reason::NoSlice => "is metadata, a counter, a mark or a summary, and no slice",
+            Reason::NoSpan => "is other output, and no span",
+            Reason::SpanAgain => "is of a span that was sent before",
+            Reason::Completes => "completes an activity, and is one event with its start",
+            Reason::TracerDetail => "is a stack frame or a dump of data that belongs to a call",
             Reason::ItemName => "item name or comment",
             Reason::CallEnd => "ends a call that began on an earlier line",
             Reason::CallRest => "goes on with a call that other output cut short",
@@ -61,7 +66,8 @@ impl Notice {
             Notice::NeverClosed { count: resources, .. } => {
                 format!("{} opened and never closed.", count(*resources, "resource"))
             }
-            Notice::NearTwins(..) => return None,
+            Notice::UnreadTime { .. } => "A time column cannot be read, so events keep their order in the file.".into(),
+            Notice::NearTwins(..) | Notice::OtherEvent { .. } => return None,
             _ => self.words(Audience::Command),
         })
     }
@@ -91,9 +97,59 @@ impl Notice {
             Notice::SimultaneousGroups => {
                 "Events between “..” lines are simultaneous. They keep their order in the file.".into()
             }
-            Notice::GuessedEvent { field } => format!(
-                "No field is named like an event, so “{field}” was taken. Choose another with {}.",
+            Notice::GuessedEvent { field, is_close } => format!(
+                "“{field}” was taken as the event, {}. Choose another with {}.",
+                if *is_close {
+                    "but another field would fit too"
+                } else {
+                    "since no field that is named like one fits"
+                },
                 control(Control::Event)
+            ),
+            Notice::OtherEvent { file, field } => format!("In {file}, “{field}” was taken as the event."),
+            Notice::UnreadTime { field, example } => format!(
+                "“{field}” cannot be read as a time (“{example}”), so events keep their order in the file. If that has the \
+                 newest first, every rule is backwards. Write the times as 2026-01-31 14:00:00."
+            ),
+            Notice::NoClock { field } => format!(
+                "The numbers in “{field}” do not order the events, so those keep their order in the file. To order by them, choose {}.",
+                control(Control::Time)
+            ),
+            Notice::ProseAsWords => {
+                "Each line was taken as a trace and each word as an event, but some lines read like sentences.".into()
+            }
+            Notice::NotAsItLooks { looks, taken } => {
+                format!("This looks like {looks}, but gives useful events only as {taken}, and was read so.")
+            }
+            Notice::OneKind => format!(
+                "All events are of one kind. Name the field that tells them apart with {}.",
+                control(Control::Event)
+            ),
+            Notice::KindForEachEvent { kinds, events } => format!(
+                "{} are of {}, so hardly any repeats. Values may be left in their names, or {} should name another field.",
+                count(*events, "event"),
+                count(*kinds, "kind"),
+                control(Control::Event)
+            ),
+            Notice::MostUnread { unread, records } => format!(
+                "{} of the records gave no event. They may be in another format; choose it with {}.",
+                percent(*unread, *records),
+                control(Control::Format)
+            ),
+            Notice::MostHeadless { headless, events } => format!(
+                "{} have no header and were taken as parts of the {} that have one.",
+                count(*headless, "line"),
+                number(*events)
+            ),
+            Notice::MostKeyless { key, keyless, events } => {
+                format!(
+                    "{} of the events have no “{key}”, and so are in no trace.",
+                    percent(*keyless as u64, *events as u64)
+                )
+            }
+            Notice::OddKey { chosen } => format!(
+                "Traces are by “{chosen}”, which fits best but does not look like an id. Choose another with {}.",
+                control(Control::TraceBy)
             ),
             Notice::SettingsDoNotFit => {
                 "The saved format or fields do not fit this log, so they were guessed afresh.".into()
@@ -141,7 +197,8 @@ impl Notice {
                 }
             ),
             Notice::FellBack => {
-                "The stamps go back an hour in the night, as at the end of summer time. The events keep their order.".into()
+                "The stamps go back an hour in the night, as at the end of summer time. The events keep their order."
+                    .into()
             }
             Notice::NearTwins(one, other) => format!(
                 "“{}” and “{}” differ only in letter case or a full stop, and count as two kinds. Merge them with {}.",

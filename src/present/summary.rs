@@ -1,17 +1,20 @@
 //! How the files were understood, and what the traces are called.
 
 use super::Audience;
-use crate::log::{Origin, Row};
+use super::alternatives::{self, Alternative};
+use crate::log::{Origin, Row, Value};
 use crate::macros::{apply, shared_type};
 use crate::read::{Fate, Notice, RawLine, ReadSettings};
 use crate::slice::{Key, RatedKey, Sliced};
 use crate::words::{count, list, number};
 
-/// A way to gather records into traces, and what it gives on the first records of the log.
+/// A way to gather records into traces, and what it gives on a sample of the log.
 #[apply(shared_type)]
 pub struct KeyChoice {
     /// The value for the `traceBy` setting.
     pub trace_by: String,
+    /// The value for the `joinBy` setting that goes with it.
+    pub join_by: Option<String>,
     /// A short name for people.
     pub name: String,
     /// The traces that it makes.
@@ -77,8 +80,12 @@ pub struct Summary {
     pub keys: Vec<KeyChoice>,
     /// Every line that did not simply become an event of a trace.
     pub account: Vec<AccountEntry>,
-    /// What the user should know about this reading.
+    /// What the user should know about this reading. Any doubts come first.
     pub notices: Vec<String>,
+    /// How many of the notices are reasons to think that the log was misread.
+    pub doubts: usize,
+    /// Other readings, if there are doubts.
+    pub alternatives: Vec<Alternative>,
 }
 
 /// A folder may have any number of other files.
@@ -86,11 +93,12 @@ const FILES_NAMED: usize = 5;
 
 fn notices(all: &[Notice], audience: Audience) -> Vec<String> {
     let (left_out, others): (Vec<&Notice>, Vec<&Notice>) = all.iter().partition(|notice| notice.is_file_left_out());
+    let (doubts, others): (Vec<&Notice>, Vec<&Notice>) = others.into_iter().partition(|notice| notice.is_doubt());
     let named = if left_out.len() > FILES_NAMED + 1 { FILES_NAMED } else { left_out.len() };
     let more =
         (named < left_out.len()).then(|| format!("{} more were left out.", count(left_out.len() - named, "file")));
     let words = |notice: &&Notice| notice.words(audience);
-    left_out[..named].iter().map(words).chain(more).chain(others.iter().map(words)).collect()
+    doubts.iter().chain(&left_out[..named]).map(words).chain(more).chain(others.iter().map(words)).collect()
 }
 
 impl Summary {
@@ -104,8 +112,9 @@ impl Summary {
         };
         let mut account: Vec<AccountEntry> = log.account.tallies.iter().map(entry).collect();
         account.sort_by_key(|entry| entry.fate);
-        let choice = |RatedKey { trace_by, name, rating, .. }: &RatedKey| KeyChoice {
-            trace_by: trace_by.clone(),
+        let choice = |RatedKey { name, carrier, rating, .. }: &RatedKey| KeyChoice {
+            trace_by: name.clone(),
+            join_by: carrier.as_ref().map(|carrier| carrier.name(reading)),
             name: name.clone(),
             traces: rating.traces,
             events: rating.events,
@@ -141,6 +150,8 @@ impl Summary {
             keys: log.keys.iter().filter(|key| key.rating.sampled > 0).map(choice).collect(),
             account,
             notices: notices(&log.account.notices, audience),
+            doubts: log.account.notices.iter().filter(|notice| notice.is_doubt()).count(),
+            alternatives: alternatives::of(log),
         }
     }
 
@@ -151,7 +162,7 @@ impl Summary {
         format!("{traces} by {}{filters}, {} of {}", self.key, count(self.events, "event"), count(self.labels, "kind"))
     }
 
-    /// What was skipped, flawed or hidden, and every notice.
+    /// Any doubts with their alternatives; what was skipped, flawed or hidden; and every other notice.
     pub fn remarks(&self) -> Vec<String> {
         let remark = |entry: &AccountEntry| {
             let (done, noun) = match entry.fate {
@@ -164,7 +175,10 @@ impl Summary {
             format!("{done} {}: {subject} {}{}.", count(entry.count, noun), entry.reason, place.unwrap_or_default())
         };
         let entries = self.account.iter().filter(|entry| entry.fate != Fate::Layout);
-        entries.map(remark).chain(self.notices.iter().cloned()).collect()
+        let (doubts, others) = self.notices.split_at(self.doubts.min(self.notices.len()));
+        let unsure = (!doubts.is_empty()).then(|| format!("This reading is unsure. {}", doubts.join(" ")));
+        let alternatives = self.alternatives.iter().map(|other| format!("  {}: {}", other.title, other.options));
+        unsure.into_iter().chain(alternatives).chain(entries.map(remark)).chain(others.iter().cloned()).collect()
     }
 }
 
@@ -186,7 +200,8 @@ impl Sliced {
         let file = || reading.files.name_of(reading.table.place(first_row(trace)));
         // An event with several values begins several traces, which then stand in the order of those values.
         let value = |field| {
-            let has_one = |&row: &Row| fields.further_at(field, row).next().is_none();
+            let has_one =
+                |&row: &Row| fields.get(field, row) != Value::NONE && fields.further_at(field, row).next().is_none();
             self.slicing.groups.get(trace).find(has_one).map(|row| fields.get(field, row)).unwrap_or_else(|| {
                 let row = first_row(trace);
                 let nth = (0..trace).rev().take_while(|&other| first_row(other) == row).count();
@@ -196,7 +211,7 @@ impl Sliced {
             })
         };
         match key {
-            Key::File if self.settings.trace_start.is_none() => file(),
+            Key::File if !self.is_cut => file(),
             Key::File | Key::Record => self.trace_number(trace),
             Key::Fields(parts) => {
                 let values = parts.iter().map(|&field| fields.text(value(field))).collect::<Vec<_>>().join("+");

@@ -23,11 +23,15 @@ impl Reason {
         use Reason::*;
         match self {
             NoKey | NoEvent | NoTraceId | NotARequest | TooFewValues | NotAnObject | BadJson | BrokenDocument
-            | CutOff | NoPair | BeforeFirstHeader | NoMatch | NotACall | OpenQuote | TooManyCells => Fate::Skipped,
+            | CutOff | NoPair | BeforeFirstHeader | NoMatch | NoClock | NotACall | OpenQuote | TooManyCells => {
+                Fate::Skipped
+            }
             NoTime | NotUtf8 | TooFewCells => Fate::Flawed,
             Asset | HiddenKind | FilteredOut => Fate::Hidden,
-            Blank | Comment | Title | Header | Directive | Continues | Headless | NoSlice | ItemName | CallEnd
-            | CallRest | TracerRemark | TraceEnd | GroupEnd => Fate::Layout,
+            Blank | Comment | Title | Header | Directive | Continues | Headless | NoSlice | NoSpan | SpanAgain
+            | Completes | TracerDetail | ItemName | CallEnd | CallRest | TracerRemark | TraceEnd | GroupEnd => {
+                Fate::Layout
+            }
         }
     }
 }
@@ -56,6 +60,48 @@ pub(crate) enum Notice {
     SimultaneousGroups,
     GuessedEvent {
         field: String,
+        /// Whether another field would do nearly as well.
+        is_close: bool,
+    },
+    /// One file lacks the field that names the others' events.
+    OtherEvent {
+        file: String,
+        field: String,
+    },
+    UnreadTime {
+        field: String,
+        example: String,
+    },
+    /// A field is named like the time, and its numbers are none.
+    NoClock {
+        field: String,
+    },
+    ProseAsWords,
+    NotAsItLooks {
+        looks: &'static str,
+        taken: &'static str,
+    },
+    OneKind,
+    KindForEachEvent {
+        kinds: usize,
+        events: usize,
+    },
+    MostUnread {
+        unread: u64,
+        records: u64,
+    },
+    MostHeadless {
+        headless: u64,
+        events: usize,
+    },
+    MostKeyless {
+        key: String,
+        keyless: usize,
+        events: usize,
+    },
+    /// Neither its name nor its values are those of an id.
+    OddKey {
+        chosen: String,
     },
     SettingsDoNotFit,
     /// There are so many fewer kinds once addresses and credentials are masked.
@@ -94,6 +140,30 @@ pub(crate) enum Notice {
         count: usize,
         first: Vec<String>,
     },
+}
+
+impl Notice {
+    /// Whether it means that the log may well have been misread.
+    pub fn is_doubt(&self) -> bool {
+        use Notice::*;
+        matches!(
+            self,
+            GuessedEvent { is_close: true, .. }
+                | UnreadTime { .. }
+                | ProseAsWords
+                | NotAsItLooks { .. }
+                | OneKind
+                | KindForEachEvent { .. }
+                | MostUnread { .. }
+                | MostHeadless { .. }
+                | MostKeyless { .. }
+                | OddKey { .. }
+                | LonelyKey { .. }
+                | NoKey
+                | RivalKey { .. }
+                | ShortTraces { .. }
+        )
+    }
 }
 
 pub(crate) const EXAMPLES: usize = 3;

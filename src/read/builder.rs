@@ -4,8 +4,8 @@ use super::account::Account;
 use super::messages::Messages;
 use super::records::Record;
 use super::time::{Clocks, duration};
-use super::values::ValueNames;
 use super::vocabulary;
+use super::web::{before_query, visitor};
 use crate::error::{Limit, Reason, Result, fail};
 use crate::limits;
 use crate::log::{Column, EventTable, Field, Fields, NONE, Names, Place, Row, Value};
@@ -21,7 +21,7 @@ pub(crate) enum Order {
 }
 
 /// Which field plays which part.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Roles {
     /// Joined by spaces.
     pub event: Vec<Field>,
@@ -35,8 +35,13 @@ pub(crate) struct Roles {
     pub templates: bool,
     /// Whether values are looked for in the whole line, and not only in its message.
     pub values_in_line: bool,
-    /// For the paths of a web site: the field that tells its visitors apart.
+    /// Whether events are the paths of a web site.
+    pub is_web: bool,
+    /// For those: the field that tells its visitors apart, and the one that names the visitor behind a proxy.
     pub client: Option<Field>,
+    pub forwarded: Option<Field>,
+    /// The field that says whether a record starts or completes its activity.
+    pub lifecycle: Option<Field>,
 }
 
 /// Regular expressions of the settings. They see a record's text, which is not kept.
@@ -51,7 +56,11 @@ pub struct Expressions {
 pub const PART: u8 = 0xff;
 
 pub struct Builder {
-    roles: Roles,
+    /// For the file that is being read.
+    pub roles: Roles,
+    /// Those of all files.
+    all_roles: Vec<Roles>,
+    is_first_edition: bool,
     expressions: Expressions,
     /// By field: whether it plays a part.
     has_role: Vec<bool>,
@@ -66,25 +75,41 @@ pub struct Builder {
     pub messages: Messages,
     pub clocks: Clocks,
     pub wordings: Names,
+    /// By wording: whether it is the shape of a message.
+    pub is_shape: Vec<bool>,
     pub starts: Column,
     /// Without its kinds, times and fields as yet.
     pub table: EventTable,
 }
 
 impl Builder {
-    pub fn new(roles: Roles, expressions: Expressions, clocks: Clocks, values: ValueNames, pins: &[String]) -> Self {
-        let ends = [roles.caller, roles.callee].into_iter().flatten();
-        let is_verbatim = roles.event.len() == 1 && !roles.templates && roles.client.is_none();
-        let fixed: Vec<Field> = ends.clone().chain(roles.event.first().copied().filter(|_| is_verbatim)).collect();
-        let times = [roles.time, roles.end_time, roles.duration.map(|duration| duration.0)].into_iter().flatten();
+    /// `all_roles` is not empty.
+    pub fn new(
+        all_roles: &[Roles],
+        expressions: Expressions,
+        clocks: Clocks,
+        messages: Messages,
+        pins: &[String],
+    ) -> Self {
+        let roles = all_roles[0].clone();
+        let is_verbatim = roles.event.len() == 1 && !roles.templates && !roles.is_web;
+        let fixed = [roles.caller, roles.callee, roles.event.first().copied().filter(|_| is_verbatim)];
+        let fixed: Vec<Field> = fixed.into_iter().flatten().filter(|_| all_roles.len() == 1).collect();
         let mut has_role = Vec::new();
-        for field in ends.chain(times).chain(roles.event.iter().copied()) {
-            has_role.resize(has_role.len().max(field as usize + 1), false);
-            has_role[field as usize] = true;
+        for roles in all_roles {
+            let duration = roles.duration.map(|duration| duration.0);
+            let single =
+                [roles.caller, roles.callee, roles.time, roles.end_time, duration, roles.client, roles.forwarded];
+            for field in single.into_iter().flatten().chain(roles.event.iter().copied()) {
+                has_role.resize(has_role.len().max(field as usize + 1), false);
+                has_role[field as usize] = true;
+            }
         }
         Builder {
             is_fixed: (0..has_role.len() as Field).map(|field| fixed.contains(&field)).collect(),
             roles,
+            all_roles: all_roles.to_vec(),
+            is_first_edition: messages.is_first_edition(),
             expressions,
             has_role,
             fixed,
@@ -92,9 +117,10 @@ impl Builder {
             pins: pins.iter().map(|name| vocabulary::plain(name)).collect(),
             examined: 0,
             scratch: Default::default(),
-            messages: Messages::new(values),
+            messages,
             clocks,
             wordings: Names::default(),
+            is_shape: vec![],
             starts: Column::default(),
             table: EventTable::default(),
         }
@@ -116,13 +142,16 @@ impl Builder {
         while (self.examined as usize) < fields.names.len() {
             let field = self.examined;
             let name = fields.name(field);
-            let is_message = self.roles.templates && self.roles.event == [field];
+            let is_spent = |roles: &Roles| {
+                (roles.templates && roles.event == [field]) || [roles.time, roles.end_time].contains(&Some(field))
+            };
             if self.pins.contains(&vocabulary::plain(name))
                 || vocabulary::rank(vocabulary::TRACE, name).is_some()
                 || self.fixed.contains(&field)
+                || self.roles.lifecycle == Some(field)
             {
                 fields.pin(field);
-            } else if is_message || [self.roles.time, self.roles.end_time].contains(&Some(field)) {
+            } else if self.all_roles.iter().any(is_spent) {
                 fields.give_up(field);
             }
             self.examined += 1;
@@ -147,6 +176,7 @@ impl Builder {
             }
             self.table.wordings.push(self.wordings.intern(event).into());
         }
+        self.is_shape.resize(self.wordings.len(), false);
         if self.table.len() > before {
             self.table.places.push(place);
             self.table.places.record_ends.push(self.table.wordings.len() as u32);
@@ -164,7 +194,7 @@ impl Builder {
     ) -> Result<Option<Row>> {
         let with_values = match self.roles.event.last() {
             _ if self.roles.values_in_line => raw,
-            Some(&field) if self.roles.templates => record.get(field).unwrap_or(b""),
+            Some(&field) if self.roles.templates => record.inner_line().or(record.get(field)).unwrap_or(b""),
             _ => b"",
         };
         let Some(wording) = self.wording(record, with_values) else {
@@ -174,7 +204,13 @@ impl Builder {
         let row = Row(self.table.len() as u32);
         self.table.wordings.push(wording.into());
         self.table.places.push(place);
+        if wording as usize == self.is_shape.len() {
+            self.is_shape.push(self.roles.templates);
+        }
         self.examine_fields(fields);
+        if let Some(client) = self.roles.client.filter(|_| !self.is_first_edition) {
+            self.keep_visitor(row, client, record, fields);
+        }
         self.keep_fields(row, wording as usize, record, fields);
         if self.has_expression() {
             self.match_expressions(row, record, raw, fields);
@@ -200,6 +236,18 @@ impl Builder {
         self.check_size().map(|()| Some(row))
     }
 
+    /// Where the visitor is not just what the client's field says, this comes first and so is kept.
+    #[inline]
+    fn keep_visitor(&self, row: Row, client: Field, record: &Record, fields: &mut Fields) {
+        let own = record.get(client).unwrap_or(b"");
+        let forwarded = self.roles.forwarded.and_then(|field| record.get(field)).filter(|address| *address != b"-");
+        let visitor = visitor(forwarded.unwrap_or(own));
+        if forwarded.is_some() || visitor.len() < own.len() {
+            let value = fields.code(client, visitor);
+            fields.set(client, row, value);
+        }
+    }
+
     #[inline]
     fn keep_fields(&mut self, row: Row, wording: usize, record: &Record, fields: &mut Fields) {
         let first = wording * self.fixed.len();
@@ -214,6 +262,10 @@ impl Builder {
             let value = fields.code(field, text);
             fields.set(field, row, value);
         }
+        for (field, text) in record.further() {
+            let value = fields.intern(text);
+            fields.set_further(field, row, value);
+        }
         for &(field, value) in &record.coded {
             fields.set(field, row, value);
         }
@@ -224,7 +276,7 @@ impl Builder {
             && let Some(whole) = regex.captures_read(locations, raw)
         {
             let group = (1..locations.len()).find_map(|group| locations.get(group));
-            let key = super::records::mended(group.map_or(whole.as_bytes(), |(start, end)| &raw[start..end]));
+            let key = super::text::mended(group.map_or(whole.as_bytes(), |(start, end)| &raw[start..end]));
             let value = fields.intern(key.as_bytes());
             fields.set(*field, row, value);
         }
@@ -248,7 +300,7 @@ impl Builder {
     #[inline]
     fn wording(&mut self, record: &Record, with_values: &[u8]) -> Option<u32> {
         let [joined, name] = &mut self.scratch;
-        let without_query = |value| if self.roles.client.is_some() { before_query(value) } else { value };
+        let without_query = |value| if self.roles.is_web { before_query(value) } else { value };
         let mut label = match self.roles.event[..] {
             // In a structured log the other fields may be all that a record has to say.
             [field] => record.get(field).map(without_query).or(self.roles.templates.then_some(b"(no message)"))?,
@@ -262,8 +314,7 @@ impl Builder {
             }
         };
         if self.roles.templates {
-            let stamp = if self.roles.values_in_line { record.extras.stamp.clone() } else { 0..0 };
-            label = self.messages.shape(with_values, stamp, label);
+            label = self.messages.shape(with_values, record.extras.stamp.clone(), label);
         }
         if self.roles.caller.is_none() && self.roles.callee.is_none() {
             return Some(self.wordings.intern(label));
@@ -276,8 +327,4 @@ impl Builder {
         }
         Some(self.wordings.intern(name))
     }
-}
-
-fn before_query(path: &[u8]) -> &[u8] {
-    &path[..memchr::memchr2(b'?', b'#', path).map_or(path.len(), |at| at.max(1))]
 }

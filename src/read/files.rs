@@ -51,6 +51,7 @@ impl Files {
 
     pub fn raw(&self, place: Place, text: &str) -> RawLine {
         let (file, line) = (self.name_of(place), self.line_of(place));
+        let text = super::text::without_colours(text.into());
         RawLine { file, line, text: shorten(text.trim_end(), SHOWN_CHARACTERS).into_owned() }
     }
 

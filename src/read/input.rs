@@ -92,7 +92,7 @@ impl<'a> Input<'a> {
         self.fill()?;
         let head = &self.ahead()[..self.ahead().len().min(CHUNK)];
         let whole = if head.len() < CHUNK { head } else { &head[..memchr::memrchr(b'\n', head).unwrap_or(head.len())] };
-        Ok(String::from_utf8_lossy(whole).into_owned())
+        Ok(super::text::without_colours(String::from_utf8_lossy(whole)).into_owned())
     }
 
     #[inline]

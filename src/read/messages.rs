@@ -4,7 +4,7 @@
 //! with its digits, and the letters of its long hexadecimal ids, as `0`.
 
 use super::records::Record;
-use super::template::Shaper;
+use super::template::{Shaper, blank_hexadecimal_ids};
 use super::values::{Spot, ValueNames, find_values};
 use crate::log::{Fields, Names, Row};
 use crate::thresholds::{LONGEST_SKELETON, SKELETONS};
@@ -40,18 +40,28 @@ fn blank_id(skeleton: &mut [u8], Range { mut start, end }: Range<usize>) {
     }
 }
 
+/// Whether eight bits in a row are set.
 #[inline]
-fn write_skeleton(text: &[u8], skeleton: &mut Vec<u8>) {
+fn has_eight_in_a_row(bits: u32) -> bool {
+    [1, 2, 4].into_iter().fold(bits, |bits, shift| bits & bits >> shift) != 0
+}
+
+/// Returns whether a short hexadecimal id may be left in it.
+#[inline]
+fn write_skeleton(text: &[u8], skeleton: &mut Vec<u8>) -> bool {
     skeleton.clear();
     skeleton.extend_from_slice(text);
     skeleton.extend_from_slice(&[0; 16]);
-    let mut run_start = 0;
+    let (mut run_start, mut hexadecimal, mut runs) = (0, 0, 0);
     for at in (0..=text.len()).step_by(16) {
         let Some(bytes) = skeleton[at..].first_chunk_mut() else { break };
         let block = without_digits(u8x16::from_array(*bytes));
         *bytes = block.to_array();
         let [digits, dashes] = [b'0', b'-'].map(|sign| block.simd_eq(u8x16::splat(sign)));
-        let in_id = digits | dashes | within(block | u8x16::splat(32), b'a', b'f');
+        let in_number = digits | within(block | u8x16::splat(32), b'a', b'f');
+        hexadecimal = hexadecimal >> 16 | in_number.to_bitmask() << 16;
+        runs += i32::from(has_eight_in_a_row(hexadecimal >> 9));
+        let in_id = in_number | dashes;
         // No id fits between two other signs of one block.
         let in_id = in_id.to_bitmask() as u16;
         if in_id != u16::MAX {
@@ -63,6 +73,7 @@ fn write_skeleton(text: &[u8], skeleton: &mut Vec<u8>) {
         }
     }
     skeleton.truncate(text.len());
+    runs > 0
 }
 
 /// What all texts of one skeleton have in common.
@@ -106,14 +117,22 @@ pub struct Messages {
 }
 
 impl Messages {
-    pub fn new(names: ValueNames) -> Self {
-        Messages { names, plans: vec![Plan::default()], ..Messages::default() }
+    pub fn new(names: ValueNames, is_first_edition: bool) -> Self {
+        let mut messages = Messages { names, plans: vec![Plan::default()], ..Messages::default() };
+        messages.shaper.is_first_edition = is_first_edition;
+        messages
+    }
+
+    pub fn is_first_edition(&self) -> bool {
+        self.shaper.is_first_edition
     }
 
     /// Takes up `text`, whose values are wanted but for its `stamp`, and returns the shape of `message`.
     #[inline]
     pub fn shape(&mut self, text: &[u8], stamp: Range<usize>, message: &[u8]) -> &[u8] {
-        write_skeleton(text, &mut self.skeleton);
+        if write_skeleton(text, &mut self.skeleton) && !self.is_first_edition() {
+            blank_hexadecimal_ids(&mut self.skeleton);
+        }
         let ends_text = std::ptr::eq(text, message) || text.trim_ascii_end().ends_with(message);
         let known = self.skeletons.find(&self.skeleton).map(|known| known as usize + 1);
         let fits = |plan: &Plan| plan.stamp == stamp && plan.message_length == message.len();
@@ -168,8 +187,8 @@ mod tests {
 
         /// In a model, `#` stands for any digit and `%` for any hexadecimal one.
         #[test]
-        fn a_planned_shape_is_the_shapers_own(model in "(GET /)?([ ()=:/.\\[\\]-]|ms|Jan|ssh#|trace|#{1,3}|%{2,4}|#%{4}-#%{4}-#%{7}|%#%{12}##){1,30}", seeds in any::<[u64; 4]>()) {
-            let mut messages = Messages::new(ValueNames::default());
+        fn a_planned_shape_is_the_shapers_own(model in "(GET /)?([ ()=:/.\\[\\]-]|ms|Jan|ssh#|trace|GET |#{1,3}|%{2,4}|[ _]%{8,9} |#%{4}-#%{4}-#%{7}|%#%{12}##){1,30}", seeds in any::<[u64; 4]>()) {
+            let mut messages = Messages::new(ValueNames::default(), false);
             for mut seed in seeds {
                 let fill = |sign: u8| {
                     seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1);

@@ -2,12 +2,12 @@
 
 use super::account::{Account, Notice};
 use super::builder::Builder;
-use super::formats::Spans;
+use super::formats::{Format, HEADER_FIELDS, Headers, Process, Spans};
 use super::input::{Input, Line};
 use super::settings::ReadSettings;
+use super::text::{mended, without_colours};
 use crate::error::{Reason, Result};
 use crate::log::{Field, Fields, NONE, Origin, Place, Row, Value};
-use crate::thresholds::{SAMPLE_BYTES, SAMPLE_RECORDS};
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -18,6 +18,8 @@ pub struct Record {
     values: Vec<(Field, usize, usize)>,
     /// Values that were coded earlier, and whose text nothing needs.
     pub coded: Vec<(Field, Value)>,
+    /// Where the text is of each value after the first, for fields that have several.
+    further: Vec<(Field, Range<usize>)>,
     pub extras: Extras,
 }
 
@@ -30,6 +32,7 @@ pub struct Extras {
     pub parent: Option<Row>,
     /// Where the stamp is in the record's raw text. Its digits are no values.
     pub stamp: Range<usize>,
+    line: Option<Range<usize>>,
     /// The record as the file has it, where that is not the raw text that a key is looked for in.
     pub original: Option<String>,
 }
@@ -40,6 +43,42 @@ impl Record {
         self.values.iter().find(|value| value.0 == field).map(|&(_, start, end)| &self.text[start..end])
     }
 
+    /// Leaves `field` the message of the line that it holds, and adds the header's values after the record's own.
+    fn split_line(&mut self, field: Field, headers: &Headers, fields: &[Field]) -> Option<()> {
+        let nth = self.values.iter().position(|value| value.0 == field)?;
+        let (_, start, end) = self.values[nth];
+        let line = str::from_utf8(&self.text[start..end]).ok()?;
+        let found = headers.split(line)?;
+        let range = |part: &str| {
+            let from = part
+                .as_ptr()
+                .addr()
+                .checked_sub(line.as_ptr().addr())
+                .filter(|&from| from < line.len() && !part.is_empty())?;
+            Some((start + from, start + from + part.len()))
+        };
+        let message = range(found.message())?;
+        self.values[nth] = (field, message.0, message.1);
+        self.extras.stamp = range(found.time()).map_or(0..0, |(from, to)| from - start..to - start);
+        self.extras.line = Some(start..end);
+        let parts = fields
+            .iter()
+            .zip(found.0)
+            .filter_map(|(&field, part)| Some((field, range(part)?)))
+            .filter(|part| part.1 != message);
+        self.values.extend(parts.map(|(field, (from, to))| (field, from, to)));
+        Some(())
+    }
+
+    /// The whole line, where the message is the end of one that a field held.
+    pub fn inner_line(&self) -> Option<&[u8]> {
+        self.extras.line.clone().map(|line| &self.text[line])
+    }
+
+    pub fn further(&self) -> impl Iterator<Item = (Field, &[u8])> {
+        self.further.iter().map(|(field, range)| (*field, &self.text[range.clone()]))
+    }
+
     #[inline]
     pub fn fields(&self) -> impl Iterator<Item = (Field, &[u8])> {
         self.values.iter().map(|&(field, start, end)| (field, &self.text[start..end]))
@@ -48,38 +87,49 @@ impl Record {
 
 pub struct Records<'a> {
     pub settings: &'a ReadSettings,
+    /// Of the file that is being read.
+    pub format: &'static Format,
+    /// Its name, if the log has others.
+    pub one_of_several: Option<String>,
     pub fields: Fields,
+    /// Fields that the format says are keys, of which the best is to be taken.
+    pub keys: Vec<Field>,
+    /// The different headers of plain files, as the setting has them.
+    pub headers: Vec<String>,
+    /// The field whose values are lines of a plain log, their headers, and the fields that those give.
+    pub inner: Option<(Field, Headers, [Field; HEADER_FIELDS.len()])>,
     /// Fields that the format itself says name the event, joined by `+`.
     pub classifier: Option<String>,
     pub account: Account,
     /// The first records, while sampling.
     pub sample: Vec<Record>,
-    sample_bytes: usize,
+    /// How many more records, and bytes of them, are to be taken from this file.
+    pub allowance: [usize; 2],
     /// Absent while sampling.
     pub builder: Option<Builder>,
     /// The spans of all files, which become events only after the last.
     pub spans: Spans,
+    /// The same for the lines of `strace -ff`.
+    pub processes: Vec<Process>,
     record: Record,
 }
 
-/// Text with each byte that does not decode written as `\xNN`, so that different bytes stay different.
-#[inline]
-pub fn mended(bytes: &[u8]) -> Cow<'_, str> {
-    simdutf8::basic::from_utf8(bytes).map(Cow::from).unwrap_or_else(|_| {
-        bytes.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
-    })
-}
-
 impl<'a> Records<'a> {
-    pub fn new(settings: &'a ReadSettings, fields: Fields, builder: Option<Builder>) -> Self {
+    pub fn new(settings: &'a ReadSettings, format: &'static Format, fields: Fields, builder: Option<Builder>) -> Self {
         Records {
             settings,
+            format,
             fields,
+            keys: vec![],
+            headers: vec![],
+            inner: None,
             classifier: None,
             account: Account::default(),
             sample: vec![],
-            sample_bytes: 0,
+            allowance: [usize::MAX; 2],
             builder,
+            one_of_several: None,
+            processes: vec![],
             spans: Spans::default(),
             record: Record::default(),
         }
@@ -117,6 +167,38 @@ impl<'a> Records<'a> {
             self.record.text.extend_from_slice(value);
             self.record.text.push(b' ');
             self.record.values.push((field, start, start + value.len()));
+        }
+    }
+
+    /// As [`Self::set`], for a field that a record may have several values of.
+    pub fn set_one_of_several(&mut self, field: Field, value: &[u8]) {
+        if !self.has(field) {
+            return self.set(field, value);
+        }
+        let start = self.record.text.len();
+        self.record.text.extend_from_slice(value);
+        self.record.further.push((field, start..start + value.len()));
+        self.record.text.push(b' ');
+    }
+
+    pub fn has(&self, field: Field) -> bool {
+        self.record.get(field).is_some()
+    }
+
+    pub fn names_the_event(&self, field: Field) -> bool {
+        self.builder.as_ref().is_some_and(|builder| builder.roles.event.contains(&field))
+    }
+
+    pub fn declare_key(&mut self, field: Field) {
+        if field != NONE && !self.keys.contains(&field) {
+            self.keys.push(field);
+            self.fields.pin(field);
+        }
+    }
+
+    pub fn note_header(&mut self, header: String) {
+        if !self.headers.contains(&header) {
+            self.headers.push(header);
         }
     }
 
@@ -175,6 +257,7 @@ impl<'a> Records<'a> {
         self.record.text.clear();
         self.record.values.clear();
         self.record.coded.clear();
+        self.record.further.clear();
         self.record.extras = Extras::default();
     }
 
@@ -182,11 +265,14 @@ impl<'a> Records<'a> {
     /// regular expression for the key looks there.
     #[inline]
     pub fn emit_row(&mut self, place: Place, raw: Option<&[u8]>) -> Result<Option<Row>> {
+        if let Some((field, headers, fields)) = self.inner.as_ref().filter(|_| !self.format.is_prose) {
+            self.record.split_line(*field, headers, fields);
+        }
         let raw = raw.unwrap_or(&self.record.text);
+        self.allowance = [self.allowance[0].saturating_sub(1), self.allowance[1].saturating_sub(raw.len())];
         let row = match &mut self.builder {
             Some(builder) => builder.record(place, &self.record, raw, &mut self.fields, &mut self.account)?,
             None => {
-                self.sample_bytes += raw.len();
                 self.sample.push(self.record.clone());
                 None
             }
@@ -202,11 +288,12 @@ impl<'a> Records<'a> {
 
     /// A whole trace in one record.
     pub fn sequence<'w>(&mut self, place: Place, events: impl Iterator<Item = &'w [u8]>) -> Result<()> {
+        self.allowance[0] = self.allowance[0].saturating_sub(1);
         self.builder.as_mut().map_or(Ok(()), |builder| builder.sequence(place, events))
     }
 
     pub fn has_enough(&self) -> bool {
-        self.sample.len() >= SAMPLE_RECORDS || self.sample_bytes >= SAMPLE_BYTES
+        self.allowance[0] == 0 || self.allowance[1] == 0
     }
 
     pub fn skip(&mut self, reason: Reason, place: Place, text: &[u8]) {
@@ -214,15 +301,15 @@ impl<'a> Records<'a> {
         self.account.add(reason, place, text);
     }
 
-    /// Reports bytes that do not decode.
+    /// Reports bytes that do not decode. Files that were joined end to end have a byte-order mark within.
     #[inline]
     pub fn decode<'t>(&mut self, place: Place, bytes: &'t [u8]) -> Cow<'t, str> {
-        let text = mended(bytes);
+        let text = mended(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
         if let Cow::Owned(text) = &text {
             self.account.add(Reason::NotUtf8, place, text.as_bytes());
             self.account.notice(Notice::NotUtf8);
         }
-        text
+        without_colours(text)
     }
 
     /// Shows `read` each line that is not blank, with its text decoded.
@@ -235,10 +322,12 @@ impl<'a> Records<'a> {
         while !self.has_enough()
             && let Some(line) = input.next_line()?
         {
-            if line.text.trim_ascii().is_empty() {
+            // A crash leaves NULs where the lines would be that never reached the disk.
+            let nuls = line.text.iter().take_while(|&&byte| byte == 0).count();
+            let text = self.decode(line.place, &line.text[nuls..]);
+            if text.trim_ascii().is_empty() {
                 self.account.add(Reason::Blank, line.place, b"");
             } else {
-                let text = self.decode(line.place, line.text);
                 read(self, &line, &text)?;
             }
         }

@@ -44,13 +44,17 @@ mod tests {
     #[test]
     fn only_rotated_files_are_moved() {
         for (given, expected) in [
-            ("app.log app.log.1 app.log.10.gz app.log.2.gz web.log", "app.log.10.gz app.log.2.gz app.log.1 app.log web.log"),
+            (
+                "app.log app.log.1 app.log.10.gz app.log.2.gz web.log",
+                "app.log.10.gz app.log.2.gz app.log.1 app.log web.log",
+            ),
             ("syslog.1 syslog.2", "syslog.2 syslog.1"),
             ("a.log a.log-20260102 a.log-20260101.gz", "a.log-20260101.gz a.log-20260102 a.log"),
             ("app.1.log app.2.log app.log", "app.2.log app.1.log app.log"),
             ("part-2.csv part-1.csv part.3.csv run2 run1", "part-2.csv part-1.csv part.3.csv run2 run1"),
         ] {
-            let sources: Vec<_> = given.split(' ').map(|name| Rc::new(Memory::new(name, "")) as Rc<dyn Source>).collect();
+            let sources: Vec<_> =
+                given.split(' ').map(|name| Rc::new(Memory::new(name, "")) as Rc<dyn Source>).collect();
             let names: Vec<String> = oldest_first(&sources).iter().map(|source| source.name()).collect();
             assert_eq!(names.join(" "), expected);
         }

@@ -138,7 +138,9 @@ impl ReadSettings {
             encoding: self.encoding.or(base.encoding),
             header: self.header.or(base.header),
             // It goes with its key.
-            join_by: self.join_by.or(base.join_by.filter(|_| self.trace_by.is_none() || self.trace_by == base.trace_by)),
+            join_by: self
+                .join_by
+                .or(base.join_by.filter(|_| self.trace_by.is_none() || self.trace_by == base.trace_by)),
             trace_by: self.trace_by.or(base.trace_by),
             trace_start: self.trace_start.or(base.trace_start),
             event: self.event.or(base.event),

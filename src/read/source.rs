@@ -2,9 +2,9 @@
 
 use crate::error::{Error, Result, SettingError};
 use encoding_rs::Encoding;
-use quick_xml::events::Event;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
+use quick_xml::events::Event;
 use std::io::{self, BufRead, Cursor, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -95,7 +95,8 @@ fn past_leading_nuls<'a>(stream: Box<dyn Read + 'a>) -> Box<dyn Read + 'a> {
 
 /// An encoding by its WHATWG label.
 pub(crate) fn encoding(label: &str) -> Result<&'static Encoding> {
-    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| SettingError::NoSuchEncoding(label.into()).into())
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or_else(|| SettingError::NoSuchEncoding(label.into()).into())
 }
 
 /// A declaration that can be read as ASCII is not in UTF-16, whatever it says.

@@ -2,6 +2,7 @@
 
 use super::records::Record;
 use super::time::duration;
+use super::vocabulary::UNNAMED_ID;
 use crate::log::{Field, Fields, NONE, Names, Origin, Row, Value, same};
 use crate::thresholds::{VALUE_NAMES, VALUES_IN_A_MESSAGE};
 use std::ops::Range;
@@ -104,6 +105,9 @@ fn prefix(value: &[u8]) -> Option<&[u8]> {
     (is_own && number.iter().take_while(|byte| byte.is_ascii_hexdigit()).any(u8::is_ascii_digit)).then_some(letters)
 }
 
+/// Shorter numbers are mostly counts, sizes and ports.
+const LEAST_UNNAMED_ID: usize = 6;
+
 const UUID: &[u8] = b"00000000-0000-0000-0000-000000000000";
 
 /// Where a UUID begins in a value's skeleton, in which only its first letter is left.
@@ -121,6 +125,8 @@ fn is_address(value: &[u8]) -> bool {
 enum Name {
     InText(Range<usize>),
     Address,
+    /// An id that only its length tells from others.
+    OfLength(usize),
     /// Looked up already.
     Known(Field),
 }
@@ -145,10 +151,30 @@ pub fn find_values(skeleton: &[u8], stamp: Range<usize>, spots: &mut Vec<Spot>) 
         spots.extend(values(text).take(VALUES_IN_A_MESSAGE).map(|range| {
             let (value, start, name) = (&text[range.clone()], range.start, name_before(text, range.start));
             let own_name = prefix(value).map(|letters| Name::InText(moved(start..start + letters.len())));
+            let is_labelled = name.is_some() && text[start - 1] != b' ';
+            // As in `m12`.
+            if let (None, [letter, digits @ ..]) = (&name, value)
+                && letter.is_ascii_alphabetic()
+                && (1..LEAST_UNNAMED_ID - 1).contains(&digits.len())
+                && digits.iter().all(u8::is_ascii_digit)
+            {
+                let names = [Some(Name::InText(moved(start..start + 1))), None];
+                return Spot {
+                    range: moved(start + 1..range.end),
+                    names,
+                    is_labelled: true,
+                    may_be_duration: false,
+                    uuid: None,
+                };
+            }
+            let could_be_id =
+                !is_labelled && value.len() >= LEAST_UNNAMED_ID && !value.contains(&b'.') && uuid_in(value).is_none();
+            let by_form =
+                is_address(value).then_some(Name::Address).or(could_be_id.then_some(Name::OfLength(value.len())));
             Spot {
-                is_labelled: name.is_some() && text[start - 1] != b' ',
+                is_labelled,
                 may_be_duration: name.clone().is_some_and(|name| tells_duration(&text[name], &text[..start])),
-                names: [name.map(moved).map(Name::InText), own_name.or(is_address(value).then_some(Name::Address))],
+                names: [name.map(moved).map(Name::InText), own_name.or(by_form)],
                 uuid: uuid_in(value).map(|at| (at, None)),
                 range: moved(range),
             }
@@ -176,6 +202,8 @@ pub struct ValueNames {
     /// Fields that records have of their own. A value of the same name is kept apart, as `message.NAME`.
     own: Vec<Field>,
     unnamed: Vec<Field>,
+    /// The fields that values are in for their own form, wherever they stand.
+    pub by_form: Vec<Field>,
 }
 
 impl ValueNames {
@@ -198,6 +226,23 @@ impl ValueNames {
                 field
             }
         }
+    }
+
+    #[cold]
+    fn look_up(&mut self, name: &mut Name, is_by_form: bool, text: &[u8], fields: &mut Fields) -> Field {
+        let field = match name {
+            Name::Known(field) => *field,
+            Name::InText(range) => self.field(&text[range.clone()], fields),
+            Name::Address => self.field(b"address", fields),
+            Name::OfLength(length) => {
+                self.field([itoa::Buffer::new().format(*length), UNNAMED_ID].concat().as_bytes(), fields)
+            }
+        };
+        if is_by_form && field != NONE && !self.by_form.contains(&field) {
+            self.by_form.push(field);
+        }
+        *name = Name::Known(field);
+        field
     }
 
     /// The field of a message's `nth` value that has no name.
@@ -234,13 +279,12 @@ impl ValueNames {
                 continue;
             }
             let (mut code, mut is_kept) = (Value::NONE, false);
-            for name in spot.names.iter_mut().flatten() {
+            for (nth, name) in spot.names.iter_mut().enumerate() {
                 let field = match name {
-                    Name::Known(field) => *field,
-                    Name::InText(range) => self.field(&text[range.clone()], fields),
-                    Name::Address => self.field(b"address", fields),
+                    Some(Name::Known(field)) => *field,
+                    Some(name) => self.look_up(name, nth == 1, text, fields),
+                    None => continue,
                 };
-                *name = Name::Known(field);
                 if code == Value::NONE {
                     code = fields.code(field, value);
                 }

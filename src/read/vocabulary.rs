@@ -27,6 +27,11 @@ pub const EVENT: &[&str] = &[
     "message",
     "msg",
     "fieldsmessage",
+    "textpayload",
+    "messagetemplate",
+    "renderedmessage",
+    "shortmessage",
+    "logmessage",
     "content",
     "clientrequesturi",
     "requesturi",
@@ -34,11 +39,15 @@ pub const EVENT: &[&str] = &[
     "path",
     "urlpath",
     "url",
+    "requesturl",
+    "requestpath",
     "page",
     "method",
     "call",
     "function",
     "op",
+    "verb",
+    "command",
     "label",
     "log",
     "text",
@@ -53,9 +62,40 @@ pub const EVENT: &[&str] = &[
     "type",
 ];
 /// Event fields that hold prose, and those that hold the paths of a web site.
-pub const MESSAGE: &[&str] = &["message", "msg", "fieldsmessage", "content", "log", "text", "body", "m"];
-pub const PATH: &[&str] = &["clientrequesturi", "requesturi", "uri", "path", "urlpath", "url"];
-pub const CLIENT: &[&str] = &["client", "clientip", "remoteaddr", "remoteip", "remotehost", "ip", "cip"];
+pub const MESSAGE: &[&str] = &[
+    "message",
+    "msg",
+    "fieldsmessage",
+    "textpayload",
+    "renderedmessage",
+    "shortmessage",
+    "logmessage",
+    "content",
+    "log",
+    "text",
+    "body",
+    "m",
+];
+pub const PATH: &[&str] =
+    &["clientrequesturi", "requesturi", "uri", "path", "urlpath", "url", "requesturl", "requestpath"];
+pub const CLIENT: &[&str] = &[
+    "client",
+    "clientip",
+    "remoteaddr",
+    "remoteip",
+    "remotehost",
+    "ip",
+    "cip",
+    "remoteaddress",
+    "clienthost",
+    "clientaddr",
+    "idorigh",
+    "fwd",
+];
+pub const FORWARDED: &[&str] =
+    &["forwardedfor", "xforwardedfor", "httpxforwardedfor", "csxforwardedfor", "xff", "xrealip", "cfconnectingip"];
+/// Members of an object within a message that say what it is about.
+pub const TELLING: &[&str] = &["event", "eventtype", "type", "action", "op", "operation", "method", "command", "cmd"];
 pub const CALLER: &[&str] = &["caller", "sender", "from", "source", "src"];
 pub const CALLEE: &[&str] = &["callee", "receiver", "recipient", "to", "target", "destination", "dst"];
 pub const COMPONENT: &[&str] = &["callee", "component", "service", "servicename", "container", "syslogidentifier"];
@@ -85,7 +125,6 @@ pub const END_TIME: &[&str] =
 pub const TRACE: &[&str] =
     &["caseconceptname", "caseid", "case", "traceid", "trace", "casenr", "caseno", "casenumber", "fallid"];
 const IDENTIFIED: &[&str] = &[
-    "blk",
     "block",
     "case",
     "conn",
@@ -103,7 +142,7 @@ const IDENTIFIED: &[&str] = &[
     "visit",
     "workflow",
 ];
-const ACTORS: &[&str] = &["client", "customer", "pid", "process", "thread", "tid", "user"];
+const ACTORS: &[&str] = &["client", "customer", "logstream", "pid", "process", "thread", "tid", "user"];
 
 pub fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
@@ -125,6 +164,109 @@ pub fn key_prior(name: &str) -> f64 {
         (false, true) => 2.0,
         (false, false) => 0.5,
     }
+}
+
+/// Whether a field of this name holds the event, unless its values show otherwise.
+pub fn surely_names_events(name: &str) -> bool {
+    let first_path = EVENT.iter().position(|known| *known == PATH[0]).unwrap_or(0);
+    rank(&EVENT[..first_path], name).is_some() || rank(&["log", "body", "mt", "m"], name).is_some()
+}
+
+pub fn hints_at_time(name: &str) -> bool {
+    let name = plain(name);
+    ["time", "date", "datum", "zeit", "fecha"].iter().any(|word| name.contains(word)) && !name.contains("update")
+}
+
+/// Whether a field of this name tells how much, how well or when. Such a field is never a key.
+pub fn is_measure(name: &str) -> bool {
+    const NAMES: &str = "level severity priority status code result method price amount total sum cost balance quantity qty \
+        weight size bytes length len count score rate percent progress duration elapsed latency took time ms seconds line \
+        packets pkts version offset retries attempt attempts timeout";
+    let camel_word = name.rfind(char::is_uppercase).filter(|&at| name[at..].contains(char::is_lowercase));
+    let last_word = &name[name.rfind(['.', '_', '-', ' ', ':']).map(|at| at + 1).max(camel_word).unwrap_or(0)..];
+    NAMES.split(' ').any(|known| known.eq_ignore_ascii_case(last_word))
+        || is_calendar_word(name)
+        || duration_unit(name).is_some()
+}
+
+/// Whether it is one of the words that hold an English sentence together.
+pub fn is_small_word(word: &str) -> bool {
+    matches!(
+        word,
+        "the"
+            | "to"
+            | "for"
+            | "from"
+            | "in"
+            | "of"
+            | "on"
+            | "by"
+            | "with"
+            | "as"
+            | "at"
+            | "is"
+            | "was"
+            | "not"
+            | "has"
+            | "and"
+    )
+}
+
+/// How the name ends of a field whose values have nothing in common but their length.
+pub const UNNAMED_ID: &str = "-character id";
+
+/// Whether a field of this name tells who is at work.
+pub fn is_actor(name: &str) -> bool {
+    let name = plain(name);
+    ACTORS.iter().any(|word| name.contains(word))
+}
+
+/// The name of a month or a weekday.
+pub fn is_calendar_word(word: &str) -> bool {
+    word.parse::<chrono::Month>().is_ok() || word.parse::<chrono::Weekday>().is_ok()
+}
+
+#[inline]
+pub fn is_level(word: &str) -> bool {
+    let mut lower = [0; 11];
+    let Some(lower) = lower.get_mut(..word.len()) else { return false };
+    lower.iter_mut().zip(word.bytes()).for_each(|(lower, byte)| *lower = byte | 0x20);
+    matches!(
+        word,
+        "V" | "D" | "I" | "W" | "E" | "F" | "LOG" | "STATEMENT" | "DETAIL" | "HINT" | "CONTEXT" | "Note" | "System"
+    ) || matches!(
+        &*lower,
+        b"info"
+            | b"warn"
+            | b"error"
+            | b"debug"
+            | b"warning"
+            | b"trace"
+            | b"fatal"
+            | b"notice"
+            | b"severe"
+            | b"critical"
+            | b"crit"
+            | b"alert"
+            | b"emerg"
+            | b"panic"
+            | b"fine"
+            | b"finer"
+            | b"finest"
+            | b"inf"
+            | b"wrn"
+            | b"err"
+            | b"dbg"
+            | b"ftl"
+            | b"vrb"
+            | b"verbose"
+            | b"information"
+            | b"dbug"
+            | b"trce"
+            | b"fail"
+            | b"erro"
+            | b"debu"
+    )
 }
 
 /// Whether a table's cell reads like the name of a column that matters.
@@ -175,7 +317,7 @@ pub fn time_unit(word: &[u8]) -> Option<i64> {
     Some(match word {
         b"ns" | b"nanos" => 1,
         b"us" | b"micros" | b"\xc2\xb5s" => 1_000,
-        b"ms" | b"msec" | b"millis" | b"milliseconds" => 1_000_000,
+        b"ms" | b"msec" | b"msecs" | b"millis" | b"milliseconds" => 1_000_000,
         b"s" | b"sec" | b"secs" | b"second" | b"seconds" => SECOND,
         b"min" | b"minutes" => 60 * SECOND,
         _ => return None,

@@ -2,7 +2,7 @@
 
 use super::{is_default, stored_form};
 use crate::error::{Result, Stored};
-use crate::read::{Condition, DateOrder, ReadSettings, mask};
+use crate::read::{Condition, DateOrder, FIRST_EDITION, ReadSettings, mask};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -45,10 +45,11 @@ struct SettingsFile {
     settings: Settings,
 }
 
-/// A choice about one kind would spread to all that masking merges with it.
+/// They name the fields and kinds of the first edition. A choice about one kind would spread to all that masking merges
+/// with it.
 fn from_version_1(settings: ReadSettings) -> ReadSettings {
     let mut kinds = settings.hide.iter().chain(settings.rename.keys()).chain(settings.split.keys());
-    ReadSettings { keep_private: kinds.any(|kind| mask(kind) != *kind), ..settings }
+    ReadSettings { keep_private: kinds.any(|kind| mask(kind) != *kind), edition: FIRST_EDITION, ..settings }
 }
 
 impl ReadSettings {

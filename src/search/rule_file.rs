@@ -6,9 +6,9 @@ use crate::check::{Judge, KindName, KnownKind, RuleFile, SavedRule, most_skipped
 use crate::discover::{GrownRule, guards};
 use crate::error::{Limit, Result, fail};
 use crate::limits;
-use crate::log::{Kind, KindSet};
+use crate::log::KindSet;
 use crate::pattern::BoundRule;
-use crate::read::{KnownTemplates, ReadSettings, digest};
+use crate::read::{ReadSettings, digest};
 use crate::slice::Sliced;
 use crate::thresholds::GUARD_OVERLAP_SAMPLE;
 use crate::work::{Job, Meter, STEP, Task};
@@ -27,13 +27,10 @@ pub(crate) fn grown(log: &Sliced, rule: &GrownRule) -> SavedRule {
 
 /// What is needed to read another log as this one was, with no rules or kinds as yet.
 pub(crate) fn reading_of(log: &Sliced) -> RuleFile {
-    let kinds = &log.reading.table.kinds;
-    let templates =
-        (0..kinds.len() as Kind).take_while(|_| log.reading.roles.templates).map(|kind| kinds.get(kind).label);
     RuleFile {
         // Another log is from another time.
         reading: ReadSettings { since: None, until: None, ..log.chosen_settings() },
-        templates: KnownTemplates::of(templates),
+        templates: log.reading.templates.known(),
         traces: log.log().traces.len(),
         skipped_percent: skipped_percent(log),
         most_skipped_percent: most_skipped_percent(log),

@@ -1,13 +1,15 @@
 //! Gathering rows by their key, putting each group in order, and cutting it where a new trace begins.
 
-use super::Key;
-use crate::log::{Column, Groups, NONE, Position, Row, Times, Value};
+use super::{Key, join};
+use crate::log::{Column, Fields, Groups, NONE, Position, Row, Times, Value};
 use crate::read::Reading;
 use crate::thresholds::{ORDER_SAMPLE, VISIT_PAUSE};
 use foldhash::HashMap;
 
 /// Numbers keys from 0 in the order in which they first come. A key is a number so far and one more value.
-struct Numbering {
+struct Numbering<'a> {
+    /// Given these, values that are no id get no number.
+    fields: Option<&'a Fields>,
     /// The value is in two halves, so that an entry needs no padding.
     numbers: HashMap<(u32, u32, u32), u32>,
     /// For keys of one value that is in the dictionary, by its entry.
@@ -23,9 +25,10 @@ struct Numbering {
 
 const RECENT: usize = 1 << 10;
 
-impl Numbering {
+impl Numbering<'_> {
     fn new(entries: usize, rows: usize) -> Self {
         Numbering {
+            fields: None,
             numbers: HashMap::default(),
             by_entry: vec![NONE; entries],
             recent: vec![((NONE, Value::NONE), NONE); RECENT],
@@ -54,7 +57,7 @@ impl Numbering {
             }
             _ => self.numbers.entry((so_far, value.0 as u32, (value.0 >> 32) as u32)).or_insert(NONE),
         };
-        if *number == NONE {
+        if *number == NONE && !self.fields.is_some_and(|fields| is_no_id(fields, value)) {
             *number = self.count;
             self.count += 1;
         }
@@ -63,13 +66,18 @@ impl Numbering {
     }
 }
 
-/// The groups in the order of their first rows, and the rows that are in none.
-pub fn by_key(reading: &Reading, key: &Key) -> (Groups, Vec<Row>) {
-    let table = &reading.table;
-    let numbered = |rows, ends: Vec<u32>| Groups { rows, keys: (0..ends.len() as u32).collect(), ends };
-    if *key == Key::Record {
-        return (numbered(None, table.places.record_ends.clone()), vec![]);
+/// What loggers write where there is no id.
+pub fn is_no_id(fields: &Fields, value: Value) -> bool {
+    value.entry().is_some() && {
+        let text = fields.text(value);
+        let is_zeros = text.len() >= 8 && text.trim_start_matches("0x").bytes().all(|byte| matches!(byte, b'0' | b'-'));
+        is_zeros || matches!(&*text, "-" | "--" | "null" | "None" | "<nil>" | "undefined" | "N/A")
     }
+}
+
+/// For each row, the number of its key; and for rows that have further values of it, those numbers.
+fn numbers(reading: &Reading, key: &Key) -> (Vec<u32>, Vec<(Row, u32)>) {
+    let table = &reading.table;
     let mut numbers = vec![0; table.len()];
     if key.is_per_file(reading) {
         let mut files = Numbering::new(0, 0);
@@ -80,6 +88,9 @@ pub fn by_key(reading: &Reading, key: &Key) -> (Groups, Vec<Row>) {
     let mut further: Vec<(Row, u32)> = Vec::new();
     for &field in key.fields() {
         let mut numbering = Numbering::new(table.fields.dictionary_size(), table.len());
+        if !reading.request.settings.is_first_edition() {
+            numbering.fields = Some(&table.fields);
+        }
         let mut second_values = table.fields.further(field).peekable();
         let mut earlier = std::mem::take(&mut further).into_iter().peekable();
         for (row, number) in table.rows().zip(&mut numbers) {
@@ -93,7 +104,20 @@ pub fn by_key(reading: &Reading, key: &Key) -> (Groups, Vec<Row>) {
             }
         }
     }
+    (numbers, further)
+}
 
+/// The groups in the order of their first rows, and the rows that are in none.
+pub fn by_key(reading: &Reading, key: &Key, carrier: Option<&Key>) -> (Groups, Vec<Row>) {
+    let table = &reading.table;
+    let numbered = |rows, ends: Vec<u32>| Groups { rows, keys: (0..ends.len() as u32).collect(), ends };
+    if *key == Key::Record {
+        return (numbered(None, table.places.record_ends.clone()), vec![]);
+    }
+    let (mut numbers, further) = numbers(reading, key);
+    if let Some(carrier) = carrier {
+        join::keyless(&mut numbers, &self::numbers(reading, carrier).0, |row| table.kind(Row(row as u32)));
+    }
     let members =
         || table.rows().zip(numbers.iter().copied()).chain(further.iter().copied()).filter(|member| member.1 != NONE);
     let mut ends: Vec<u32> = Vec::new();

@@ -1,10 +1,11 @@
 //! What gathers events into traces: the key that the settings or the format name, or else the best of the fields.
 
+use super::key_rating::{KeySample, RatedKey};
 use crate::error::Result;
-use crate::log::{Field, Kind, Origin, Rating, Row, Value};
+use crate::log::{Field, Origin, Rating};
 use crate::read::vocabulary::{self, key_prior, rank};
-use crate::read::{Notice, ReadSettings, Reading, Stamp};
-use crate::thresholds::{KEYS_OFFERED, RATED_FIELDS, RIVAL_KEY_SCORE, SAMPLE_RECORDS};
+use crate::read::{Notice, ReadSettings, Reading};
+use crate::thresholds::{KEYS_OFFERED, LEAST_TRACES_OF_A_PART, RIVAL_SCORE};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Key {
@@ -20,6 +21,17 @@ impl Key {
         if let Key::Fields(fields) = self { fields } else { &[] }
     }
 
+    /// As the settings name it.
+    pub fn name(&self, reading: &Reading) -> String {
+        match self {
+            Key::Record => "line".into(),
+            Key::File => "file".into(),
+            Key::Fields(fields) => {
+                fields.iter().map(|&field| reading.table.fields.name(field)).collect::<Vec<_>>().join("+")
+            }
+        }
+    }
+
     pub fn gives_visits(&self, reading: &Reading) -> bool {
         reading.roles.client.is_some_and(|client| self.fields().contains(&client))
     }
@@ -27,95 +39,52 @@ impl Key {
     /// Whether the same value in two files is two traces.
     pub fn is_per_file(&self, reading: &Reading) -> bool {
         let is_own = |&field: &Field| reading.table.fields.origin(field) != Origin::Expression;
-        let is_local = reading.format.keys_are_per_file && self.fields().iter().all(is_own);
+        let is_local =
+            reading.format.keys_are_per_file && !reading.table.files_are_merged && self.fields().iter().all(is_own);
         reading.files.sources.len() > 1 && (*self == Key::File || is_local)
     }
 }
 
-/// A key, and what it gives on the first events of the log.
-#[derive(Debug, Clone)]
-pub(crate) struct RatedKey {
-    pub key: Key,
-    /// The value for the setting, and a name for people.
-    pub trace_by: String,
-    pub name: String,
-    pub rating: Rating,
-}
-
 impl RatedKey {
-    fn new(reading: &Reading, key: Key) -> Self {
-        let table = &reading.table;
-        let names: Vec<&str> = key.fields().iter().map(|&field| table.fields.name(field)).collect();
-        let value = |row: Row| {
-            let mut values = key.fields().iter().map(|&field| table.fields.get(field, row));
-            // Only a rating rests on this, so two keys that fold alike do no harm.
-            values.try_fold(0u64, |all, value| (value != Value::NONE).then(|| all.rotate_left(29) ^ value.0))
-        };
-        let sampled = if reading.format.is_sequences() { 0 } else { SAMPLE_RECORDS };
-        let rate =
-            |kind: &dyn Fn(Row) -> Kind| Rating::of(table.rows().take(sampled).map(|row| (value(row), kind(row))));
-        let mut rating = rate(&|row| table.kind(row));
-        // A template may have merged just the words that tell the steps apart.
-        if table.kinds.len() < table.kind_of_wording.len() && rating.traces > 1 {
-            rating.score = rating.score.max(rate(&|row| table.wording(row) as Kind).score);
-        }
-        let name = match key {
-            Key::Record => "line".to_owned(),
-            Key::File => "file".to_owned(),
-            Key::Fields(_) => names.join("+"),
-        };
-        rating.score *= key_prior(&name);
-        RatedKey { key, trace_by: name.clone(), name, rating }
+    /// Its rank among the keys that the format or their names say outright to be one, if enough events have it.
+    pub(super) fn declared(&self, reading: &Reading) -> Option<usize> {
+        let by_name = rank(vocabulary::TRACE, &self.name).filter(|_| self.rating.events * 4 >= self.rating.sampled);
+        let by_format = self.key.fields().iter().all(|field| reading.keys.contains(field)) && self.rating.traces > 0;
+        by_format.then_some(0).or(by_name.map(|rank| rank + 1))
     }
 
-    /// Its rank among the names that say outright that a field is the key, if enough events have it.
-    fn declared(&self) -> Option<usize> {
-        rank(vocabulary::TRACE, &self.name).filter(|_| self.rating.events * 4 >= self.rating.sampled)
+    /// Whether more than the length of its values says that it is an id.
+    pub(super) fn is_named_id(&self, reading: &Reading) -> bool {
+        let has_prefix = self.prior > 1.0 && self.key.fields().iter().all(|field| reading.by_form.contains(field));
+        !self.name.ends_with(vocabulary::UNNAMED_ID) && (key_prior(&self.name) > 1.0 || has_prefix)
     }
 
-    fn is_usable(&self, is_prose: bool) -> bool {
-        let Rating { traces, events, sampled, score } = self.rating;
-        let is_named_id = !is_prose && key_prior(&self.name) > 1.0 && events == sampled && traces < events;
+    /// `bits_without` is how well the files' own order predicts the events.
+    fn is_usable(&self, reading: &Reading, bits_without: f64) -> bool {
+        let (Rating { traces, events, sampled, score, bits, lifetime }, is_prose) =
+            (self.rating, reading.roles.templates);
+        let is_named_id = !is_prose
+            && self.prior > 1.0
+            && events == sampled
+            && traces < events
+            && (score > 0.0 || reading.table.kinds.len() == 1);
+        // Values that last all through the log and explain nothing are those of an attribute.
+        let is_attribute = self.prior < 1.0 && lifetime > 0.5 && bits <= bits_without * 1.1;
         let is_telling = score > 0.0 && events * 10 >= sampled && (!is_prose || score * 10.0 > f64::from(sampled));
-        self.declared().is_some() || is_named_id || is_telling
+        // A key that leaves out most of the log must be more than a value that some lines have.
+        let is_worth_the_loss = events * 2 > sampled || (self.is_named_id(reading) && traces >= LEAST_TRACES_OF_A_PART);
+        self.declared(reading).is_some() || is_named_id || (is_telling && !is_attribute && is_worth_the_loss)
     }
 
-    /// Whether it is named like an id, and nearly every event has a value of its own.
-    fn is_lonely(&self) -> bool {
+    /// Whether it is like an id, and nearly every event has a value of its own.
+    fn is_lonely(&self, reading: &Reading) -> bool {
         let Rating { traces, events, sampled, .. } = self.rating;
-        key_prior(&self.name) > 2.0 && events * 2 > sampled && events < traces + traces / 4
+        let is_in_messages =
+            self.key.fields().iter().all(|&field| reading.table.fields.origin(field) == Origin::Message);
+        (key_prior(&self.name) > 2.0 || (is_in_messages && self.is_named_id(reading)))
+            && events * 2 > sampled
+            && events < traces + traces / 4
     }
-}
-
-/// The fields that could be the key, best first.
-fn candidates(reading: &Reading) -> Vec<RatedKey> {
-    let (fields, roles) = (&reading.table.fields, &reading.roles);
-    let sample = reading.table.rows().take(SAMPLE_RECORDS);
-    let plays_a_part =
-        |field| roles.event.contains(&field) || [roles.time, roles.caller, roles.callee].contains(&Some(field));
-    let is_offered = |&field: &Field| {
-        matches!(fields.origin(field), Origin::Record | Origin::Message)
-            && fields.has_values(field)
-            && !plays_a_part(field)
-            && rank(vocabulary::TIME, fields.name(field)).is_none()
-    };
-    let counted = |field: Field| {
-        let mut values = sample.clone().map(|row| fields.get(field, row)).filter(|&value| value != Value::NONE);
-        let is_stamp = |value: &Value| Stamp::parse(fields.text(*value).as_bytes()).is_some();
-        let count = values.clone().count();
-        let are_times = values.by_ref().take(20).filter(is_stamp).count() * 5 >= count.min(20) * 4;
-        let least = if fields.origin(field) == Origin::Message { 4 } else { sample.len().div_ceil(20) };
-        (count >= least && !are_times).then_some((field, (count as f64 * key_prior(fields.name(field))) as usize))
-    };
-    let mut plausible: Vec<_> = fields.all().filter(is_offered).filter_map(counted).collect();
-    plausible.sort_by_key(|&(field, promise)| (fields.origin(field) != Origin::Record, std::cmp::Reverse(promise)));
-    let rate = |&(field, _): &(Field, usize)| RatedKey::new(reading, Key::Fields(vec![field]));
-    let mut candidates: Vec<RatedKey> = plausible.iter().take(RATED_FIELDS).map(rate).collect();
-    let declared = |key: &RatedKey| key.declared().unwrap_or(usize::MAX);
-    candidates.sort_by(|a, b| declared(a).cmp(&declared(b)).then(b.rating.score.total_cmp(&a.rating.score)));
-    candidates.retain(|key| key.rating.traces > 1 || key.declared().is_some());
-    candidates.dedup_by_key(|key| (key.rating.traces, key.rating.events));
-    candidates
 }
 
 fn named(reading: &Reading, settings: &ReadSettings, trace_by: &str) -> Result<Key> {
@@ -128,39 +97,61 @@ fn named(reading: &Reading, settings: &ReadSettings, trace_by: &str) -> Result<K
     })
 }
 
-fn guessed(reading: &Reading, settings: &ReadSettings, candidates: &[RatedKey], notices: &mut Vec<Notice>) -> Key {
+fn guessed(reading: &Reading, sample: &KeySample, candidates: &[RatedKey], notices: &mut Vec<Notice>) -> RatedKey {
     // Where start lines cut the traces, a key is only what they cut, and must lose no lines.
-    let is_cut = settings.trace_start.is_some();
+    let (is_cut, bits_without) = (reading.start.is_some(), sample.bits_without_a_key());
     let is_whole = |key: &RatedKey| key.rating.events * 10 >= key.rating.sampled * 9;
-    let best = candidates.iter().find(|key| key.is_usable(reading.roles.templates) && (!is_cut || is_whole(key)));
-    let mut others = candidates.iter().filter(|key| best.is_none_or(|best| best.key != key.key));
-    if let Some(RatedKey { name, rating, .. }) = others.clone().find(|key| key.is_lonely()).filter(|_| !is_cut) {
+    let is_usable = |key: &&RatedKey| key.is_usable(reading, bits_without) && (!is_cut || is_whole(key));
+    let best = candidates.iter().find(is_usable);
+    let others = candidates.iter().filter(|key| best.is_none_or(|best| best.key != key.key));
+    let is_poor = !is_cut && best.is_none_or(|best| best.prior < 1.0 || !is_whole(best));
+    if let Some(RatedKey { name, rating, .. }) = others.clone().find(|key| is_poor && key.is_lonely(reading)) {
         notices.push(Notice::LonelyKey { name: name.clone(), traces: rating.traces, events: rating.events });
     }
     let Some(best) = best else {
         notices.extend((!is_cut).then_some(Notice::NoKey));
-        return Key::File;
+        return sample.rate(Key::File, None);
     };
-    let is_close = |rival: &&RatedKey| rival.rating.score > best.rating.score * RIVAL_KEY_SCORE;
-    if let Some(rival) = others.next().filter(is_close).filter(|_| best.declared().is_none()) {
+    let is_close = |rival: &&RatedKey| {
+        let covers_as_much = rival.rating.events * 10 > best.rating.events * 9;
+        rival.rating.score > best.rating.score * RIVAL_SCORE && covers_as_much && !sample.agree(&best.key, &rival.key)
+    };
+    let is_settled = is_cut || (best.declared(reading).is_some() && reading.keys.len() < 2);
+    if let Some(rival) = others.filter(is_usable).take_while(|_| !is_settled).find(is_close) {
         notices.push(Notice::RivalKey { chosen: best.name.clone(), rival: rival.name.clone() });
+    } else if best.prior < 1.0
+        && !is_cut
+        && best.declared(reading).is_none()
+        && (best.rating.lifetime > 0.2 || !is_whole(best))
+    {
+        notices.push(Notice::OddKey { chosen: best.name.clone() });
     }
-    best.key.clone()
+    best.clone()
 }
 
 /// The key to use, followed by the other candidates; and what should be said about the choice.
 pub fn choose(reading: &Reading, settings: &ReadSettings) -> Result<(Vec<RatedKey>, Vec<Notice>)> {
-    let (mut candidates, mut notices) = (candidates(reading), Vec::new());
-    let client = reading.roles.client.map(|field| reading.table.fields.name(field));
-    let key = match settings.trace_by.as_deref().or(reading.format.own_key()).or(client) {
-        Some(trace_by) => {
-            named(reading, settings, trace_by).map_err(|error| error.in_file(reading.files.sources[0].name()))?
-        }
-        None if reading.format.is_sequences() => Key::Record,
-        None => guessed(reading, settings, &candidates, &mut notices),
+    let (sample, fields) = (KeySample::new(reading), &reading.table.fields);
+    let (mut candidates, mut notices) = (sample.candidates(), Vec::new());
+    let client = reading.roles.client.map(|field| fields.name(field));
+    let has_values = |name: &&str| fields.names.find(name).is_some_and(|field| fields.has_values(field));
+    let named = |name| named(reading, settings, name).map_err(|error| error.in_file(reading.files.sources[0].name()));
+    let mut chosen = match settings
+        .trace_by
+        .as_deref()
+        .or(reading.format.own_key().filter(has_values))
+        .or(client.filter(has_values))
+    {
+        Some(trace_by) => sample.rate(named(trace_by)?, None),
+        None if reading.format.is_sequences() => sample.rate(Key::Record, None),
+        None => guessed(reading, &sample, &candidates, &mut notices),
     };
-    candidates.retain(|other| other.key != key);
-    candidates.insert(0, RatedKey::new(reading, key));
+    if let Some(join_by) = settings.join_by.as_deref() {
+        chosen = sample.rate(chosen.key, (join_by != "none").then(|| named(join_by)).transpose()?);
+    }
+    candidates.retain(|other| other.key != chosen.key);
+    let within = sample.within(&chosen, &candidates);
+    candidates.splice(..0, std::iter::once(chosen).chain(within));
     candidates.truncate(KEYS_OFFERED);
     Ok((candidates, notices))
 }

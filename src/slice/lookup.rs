@@ -4,7 +4,7 @@ use super::Sliced;
 use crate::error::{Misspelt, Result, RuleError};
 use crate::log::{Kind, NONE, Names};
 use crate::pattern::BoundRule;
-use crate::read::public;
+use crate::read::{public, without_ids};
 use crate::scenario::Rule;
 use crate::thresholds::{NAMES_COMPARED, NAMES_SUGGESTED, SIMILAR_NAME};
 use foldhash::HashMap;
@@ -34,7 +34,9 @@ impl Sliced {
 
     /// By its name, or by a label that only one kind has.
     fn find_kind(&self, name: &str) -> Option<Kind> {
-        self.log().kinds.find(name).or_else(|| self.by_label(name).filter(|&kind| kind != NONE))
+        let find =
+            |name: &str| self.log().kinds.find(name).or_else(|| self.by_label(name).filter(|&kind| kind != NONE));
+        find(name).or_else(|| find(&without_ids(name)).filter(|_| self.reading.roles.templates))
     }
 
     /// The kind that a name with private parts has become.

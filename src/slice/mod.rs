@@ -2,20 +2,26 @@
 //!
 //! All of it works on the event table, so none of it reads the files.
 
+mod doubts;
 mod filter;
 mod group;
+mod join;
 mod key;
+mod key_rating;
+mod lifecycle;
 mod lookup;
 mod relabel;
 
 pub(crate) use filter::Filter;
-pub(crate) use key::{Key, RatedKey};
+pub(crate) use key::Key;
+pub(crate) use key_rating::RatedKey;
 pub(crate) use relabel::Relabelled;
 
 use crate::error::{LogError, Reason, Result, SettingError, fail};
-use crate::log::{Field, Groups, Kind, Log, MergedLog, NONE, Position, Row, Sequences, Slicing, Times};
-use crate::read::{Account, EXAMPLES, Notice, Order, ReadSettings, Reading, nothing_read, vocabulary};
-use crate::thresholds::{NOTABLE_TIES, TWINS_LOOKED_AT};
+use crate::log::{Column, Field, Groups, Kind, Log, MergedLog, NONE, Position, Row, Sequences, Slicing, Times};
+use crate::read::{Account, EXAMPLES, Format, Notice, Order, ReadSettings, Reading, nothing_read, vocabulary};
+use crate::thresholds::NOTABLE_TIES;
+use lifecycle::Activities;
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -28,7 +34,12 @@ pub(crate) struct Sliced {
     pub slicing: Slicing,
     /// The key in use, and then the other candidates.
     pub keys: Vec<RatedKey>,
+    /// Formats that the files could be in too, if this reading is doubtful.
+    pub other_formats: Vec<&'static Format>,
     pub are_visits: bool,
+    /// Whether traces are cut at the reading's start lines.
+    pub is_cut: bool,
+    activities: Activities,
     pub relabelled: Relabelled,
     pub filter: Filter,
     pub filtered_traces: usize,
@@ -43,6 +54,7 @@ pub(crate) struct Sliced {
 /// How a reading would be sliced, once the names in the settings are known to be fields.
 pub(crate) struct Plan {
     keys: Vec<RatedKey>,
+    is_cut: bool,
     notices: Vec<Notice>,
     filter: Filter,
     splits: HashMap<String, Option<Field>>,
@@ -53,10 +65,12 @@ impl Plan {
         let (keys, notices) = key::choose(reading, settings)?;
         let split = |(kind, field): (&String, &String)| {
             let field = (field != "*").then(|| vocabulary::require(&reading.table.fields, field)).transpose()?;
-            Ok((crate::read::public(kind, settings).into_owned(), field))
+            Ok((crate::read::meant(kind, &reading.table.kinds, settings), field))
         };
         let splits = settings.split.iter().map(split).collect::<Result<_>>()?;
-        Ok(Plan { keys, notices, filter: Filter::new(reading, settings)?, splits })
+        // A start that was guessed goes with a key that was.
+        let is_cut = reading.start.is_some() && (settings.trace_start.is_some() || settings.trace_by.is_none());
+        Ok(Plan { keys, is_cut, notices, filter: Filter::new(reading, settings)?, splits })
     }
 
     pub fn key(&self) -> &Key {
@@ -66,7 +80,8 @@ impl Plan {
     /// The fields that it needs and the reading has not kept whole.
     pub fn lacking(&self, reading: &Reading) -> Vec<String> {
         let fields = &reading.table.fields;
-        let needed = self.keys[0].key.fields().iter().copied().chain(self.filter.fields());
+        let carrier = self.keys[0].carrier.iter().flat_map(Key::fields);
+        let needed = self.keys[0].key.fields().iter().chain(carrier).copied().chain(self.filter.fields());
         let needed = needed.chain(self.splits.values().flatten().copied());
         needed.filter(|&field| !fields.is_whole(field)).map(|field| fields.name(field).to_owned()).collect()
     }
@@ -74,7 +89,7 @@ impl Plan {
     /// The traces under one reading of the times, and how many the filter took.
     fn traces(&self, reading: &Reading, order: Order, times: &Times, account: &mut Account) -> Result<Traces> {
         let key = &self.keys[0].key;
-        let (mut groups, keyless) = group::by_key(reading, key);
+        let (mut groups, keyless) = group::by_key(reading, key, self.keys[0].carrier.as_ref());
         match (order, times.ranks()) {
             (Order::ByTime, Some(ranks)) => {
                 let sorted = group::sort(&mut groups, |row| ranks.get(row.index()));
@@ -84,11 +99,14 @@ impl Plan {
                     account.notice(Notice::EqualTimes { ties: sorted.ties, neighbours, is_newest_first });
                 }
             }
-            (Order::ByLine, _) => _ = group::sort(&mut groups, |row| reading.table.places.line(row) + 1),
+            (Order::ByLine, _) if !reading.table.files_are_merged => {
+                _ = group::sort(&mut groups, |row| reading.table.places.line(row) + 1)
+            }
             _ => {}
         }
         let pauses = (order == Order::ByTime && key.gives_visits(reading)).then_some(times);
-        group::cut(&mut groups, pauses, &reading.starts);
+        let none = Column::default();
+        group::cut(&mut groups, pauses, if self.is_cut { &reading.starts } else { &none });
         let before = (groups.len(), groups.events());
         self.filter.apply(&mut groups, &reading.table.fields, times)?;
         if groups.len() < before.0 {
@@ -109,7 +127,7 @@ impl Plan {
         let example = open.example.clone();
         match open.other_times.is_empty() {
             false if open.other_times.iter().all(|times| groups(times) == first) => Ok(order),
-            _ if reading.format.has_lines_of_prose() && !self.filter.is_by_time() => Ok(Order::AsRead),
+            _ if reading.format.is_prose && !self.filter.is_by_time() => Ok(Order::AsRead),
             true => Err(LogError::MixedDates { example }.into()),
             false => Err(LogError::AmbiguousDates { example }.into()),
         }
@@ -130,7 +148,13 @@ impl Plan {
             account.add_many(Reason::NoKey, keyless.len() as u64).examples =
                 keyless.iter().take(EXAMPLES).map(example).collect();
         }
-        let (relabelled, kinds, mut events) = relabel::apply(&reading, settings, &self.splits, &groups, &mut account)?;
+        let activities =
+            reading.roles.lifecycle.map(|field| Activities::pair(&mut groups, table, field)).unwrap_or_default();
+        if !activities.completions.is_empty() {
+            account.add_many(Reason::Completes, activities.completions.len() as u64);
+        }
+        let splits = relabel::Splits { by_kind: &self.splits, activities: &activities };
+        let (relabelled, kinds, mut events) = relabel::apply(&reading, settings, &splits, &groups, &mut account)?;
         if relabelled.hides_any() {
             groups.retain(|_, Position(at)| events[at] != NONE);
             events.retain(|&kind| kind != NONE);
@@ -144,6 +168,9 @@ impl Plan {
             slicing: Slicing { log, groups },
             are_visits: self.keys[0].key.gives_visits(&reading),
             keys: self.keys,
+            other_formats: vec![],
+            is_cut: self.is_cut,
+            activities,
             relabelled,
             filter: self.filter,
             filtered_traces: filtered,
@@ -153,8 +180,8 @@ impl Plan {
             merged: OnceCell::new(),
             by_label: OnceCell::new(),
         };
-        let notices = [sliced.too_short(), sliced.near_twins().filter(|_| sliced.has_actions())];
-        sliced.account.notices.extend(notices.into_iter().flatten());
+        let doubts = sliced.doubts();
+        sliced.account.notices.extend(doubts);
         Ok(sliced)
     }
 }
@@ -177,13 +204,27 @@ impl Sliced {
     /// Whether its events are statements or activities rather than calls.
     pub fn has_actions(&self) -> bool {
         let roles = &self.reading.roles;
-        self.reading.format.actions && roles.caller.is_none() && roles.client.is_none()
+        self.reading.format.actions && roles.caller.is_none() && !roles.is_web
     }
 
     /// The settings with every guess written in.
     pub fn chosen_settings(&self) -> ReadSettings {
-        let guessed = ReadSettings { trace_by: Some(self.keys[0].trace_by.clone()), ..self.reading.guessed.clone() };
+        let (reading, RatedKey { name, carrier, .. }) = (&self.reading, &self.keys[0]);
+        let guessed = ReadSettings {
+            trace_by: Some(name.clone()),
+            join_by: carrier.as_ref().map(|carrier| carrier.name(reading)),
+            trace_start: reading.start.clone().filter(|_| self.is_cut),
+            ..reading.guessed.clone()
+        };
         guessed.over(self.settings.clone())
+    }
+
+    /// In nanoseconds.
+    pub fn duration(&self, row: Row) -> Option<i64> {
+        let (table, Some(&end)) = (&self.reading.table, self.activities.completions.get(&row)) else {
+            return self.reading.table.duration(row);
+        };
+        table.times.instant(end)?.checked_sub(table.times.instant(row)?).filter(|&lasted| lasted >= 0)
     }
 
     /// The line in its file, from 1.
@@ -193,21 +234,5 @@ impl Sliced {
 
     pub fn place(&self, position: Position) -> crate::log::Place {
         self.reading.table.place(self.slicing.row(position))
-    }
-
-    fn too_short(&self) -> Option<Notice> {
-        let (traces, events) = (self.log().traces.len(), self.log().traces.events.len());
-        let better = self.keys.iter().skip(1).find(|key| key.rating.events >= 3 * key.rating.traces);
-        let better = better.map(|key| (key.name.clone(), key.rating.events / key.rating.traces));
-        (traces > 1 && 2 * events < 3 * traces).then_some(Notice::ShortTraces { traces, events, better })
-    }
-
-    /// Two kinds that are probably one, typed in two ways. Only the user can tell.
-    fn near_twins(&self) -> Option<Notice> {
-        let mut by_spelling = HashMap::new();
-        self.log().kinds.names().take(TWINS_LOOKED_AT).find_map(|name| {
-            let twin = by_spelling.insert(name.trim_end_matches('.').to_lowercase(), name)?;
-            Some(Notice::NearTwins(twin.to_owned(), name.to_owned()))
-        })
     }
 }

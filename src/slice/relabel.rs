@@ -1,8 +1,9 @@
 //! From the kinds as they were read to the kinds of the traces: splitting, then hiding and renaming.
 
+use super::lifecycle::Activities;
 use crate::error::{Reason, Result};
 use crate::log::{EventName, Field, Groups, Kind, Kinds, NONE, Row, Value};
-use crate::read::{Account, ReadSettings, Reading, compile, own_label, public};
+use crate::read::{Account, ReadSettings, Reading, compile, meant, own_label, public};
 use std::collections::{HashMap, HashSet};
 
 const ASSET_ENDINGS: &[&str] = &[
@@ -41,24 +42,27 @@ impl Relabelled {
     }
 }
 
+/// What splits kinds: the settings, by a field or by the wording; and the stage of an activity that is not whole.
+pub struct Splits<'a> {
+    pub by_kind: &'a HashMap<String, Option<Field>>,
+    pub activities: &'a Activities,
+}
+
 /// Gives each event of a kind that is split its own kind, by a field or by its wording.
-fn split(
-    reading: &Reading,
-    settings: &ReadSettings,
-    splits: &HashMap<String, Option<Field>>,
-    groups: &Groups,
-    events: &mut [Kind],
-) -> Kinds {
+fn split(reading: &Reading, settings: &ReadSettings, splits: &Splits, groups: &Groups, events: &mut [Kind]) -> Kinds {
     let (table, mut made) = (&reading.table, Kinds::default());
     let by_kind: foldhash::HashMap<Kind, Option<Field>> =
-        splits.iter().filter_map(|(name, &field)| Some((table.kinds.find(name)?, field))).collect();
-    if by_kind.is_empty() {
+        splits.by_kind.iter().filter_map(|(name, &field)| Some((table.kinds.find(name)?, field))).collect();
+    if by_kind.is_empty() && reading.roles.lifecycle.is_none() {
         return made;
     }
     let mut known = foldhash::HashMap::default();
     for (row, kind) in (0..groups.len()).flat_map(|group| groups.get(group)).zip(events) {
-        let Some(&field) = by_kind.get(kind) else { continue };
-        let value = field.map_or(Value(table.wording(row) as u64 + 1), |field| table.fields.get(field, row));
+        let stage = reading.roles.lifecycle.map(|field| (Some(field), splits.activities.lone_stage(table, field, row)));
+        let chosen = by_kind.get(kind).map(|&field| {
+            (field, field.map_or(Value(table.wording(row) as u64 + 1), |field| table.fields.get(field, row)))
+        });
+        let Some((field, value)) = stage.filter(|stage| stage.1 != Value::NONE).or(chosen) else { continue };
         let mut make = |row: Row| {
             let whole = table.kinds.get(*kind);
             let label = match field {
@@ -69,7 +73,7 @@ fn split(
             table.kinds.find(&event.to_string()).unwrap_or_else(|| table.kinds.len() as Kind + made.add(&event))
         };
         if value != Value::NONE {
-            *kind = *known.entry((*kind, value)).or_insert_with(|| make(row));
+            *kind = *known.entry((*kind, field, value)).or_insert_with(|| make(row));
         }
     }
     made
@@ -79,7 +83,7 @@ fn split(
 pub fn apply(
     reading: &Reading,
     settings: &ReadSettings,
-    splits: &HashMap<String, Option<Field>>,
+    splits: &Splits,
     groups: &Groups,
     account: &mut Account,
 ) -> Result<(Relabelled, Kinds, Vec<Kind>)> {
@@ -95,16 +99,15 @@ pub fn apply(
     events.iter().for_each(|&kind| listed.events[kind as usize] += 1);
 
     let ignored = settings.ignore.iter().map(|pattern| compile(pattern)).collect::<Result<Vec<_>>>()?;
-    // A name may have been written down with its private parts.
-    let hidden: HashSet<_> = settings.hide.iter().map(|name| public(name, settings)).collect();
+    let hidden: HashSet<_> = settings.hide.iter().map(|name| meant(name, &table.kinds, settings)).collect();
     let renamed: HashMap<_, _> =
-        settings.rename.iter().map(|(name, new)| (public(name, settings), new.trim())).collect();
+        settings.rename.iter().map(|(name, new)| (meant(name, &table.kinds, settings), new.trim())).collect();
     let present: Vec<usize> = (0..count).filter(|&kind| listed.events[kind] > 0).collect();
     let is_an_asset = |&kind: &usize| {
         let (kinds, kind) = listed.locate(reading, kind);
         is_asset(kinds.get(kind).label)
     };
-    let hides_assets = reading.roles.client.is_some() && !settings.keep_assets && !present.iter().all(is_an_asset);
+    let hides_assets = reading.roles.is_web && !settings.keep_assets && !present.iter().all(is_an_asset);
     let mut kinds = Kinds::default();
     for kind in present {
         let (own, number) = listed.locate(reading, kind);

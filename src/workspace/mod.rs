@@ -1,5 +1,6 @@
 //! The one facade that the page, the command and other programs call. It only joins the layers below.
 
+mod judging;
 mod opening;
 
 use crate::check::{Claim, Expectation, RuleFile};

@@ -1,6 +1,7 @@
 //! Reading and slicing, with no more reading than the settings need.
 
 use super::Workspace;
+use super::judging::best_reading;
 use crate::check::RuleFile;
 use crate::error::Result;
 use crate::present::{Audience, Summary};
@@ -16,28 +17,19 @@ pub(super) struct Like {
     fits: bool,
 }
 
-fn read_and_slice(mut request: Request, progress: &dyn Fn(u64)) -> Result<Sliced> {
-    loop {
-        let reading = read::read(&request, progress)?;
-        let plan = Plan::new(&reading, &request.settings)?;
-        // A key that was guessed may be a field that was not kept whole.
-        let mut lacking = plan.lacking(&reading);
-        lacking.retain(|field| !request.pins.contains(field));
-        if lacking.is_empty() {
-            return plan.slice(Rc::new(reading), &request.settings);
-        }
-        request.pins.extend(lacking);
-    }
-}
-
-/// Whether a log that looks like `detected` is read in the `saved` format.
-fn is_read_as(saved: &str, detected: &str) -> bool {
+/// Whether the files are to be read in the `saved` formats.
+fn are_read_as(saved: &str, sources: &[Rc<dyn Source>], settings: &ReadSettings) -> bool {
     // These formats are told by their looks alone, so a short file may not be recognised.
     let is_open = |format: &str| ["lines", "texada", "plain", "pattern"].contains(&format);
-    saved == detected
-        || saved == "pattern"
-        || detected == "lines"
-        || (is_open(detected) && is_open(saved) && saved != "texada")
+    let fitting = read::fitting_formats(sources, settings);
+    let likeliest = fitting.first().map_or("lines", |format| format.name);
+    saved.split(',').any(|saved| {
+        fitting.iter().any(|format| format.name == saved && !format.is_sequences())
+            || saved == "pattern"
+            || likeliest == "lines"
+            || (saved, likeliest) == ("otlp-logs", "otlp")
+            || (is_open(likeliest) && is_open(saved) && saved != "texada")
+    })
 }
 
 impl Workspace {
@@ -68,13 +60,14 @@ impl Workspace {
         let known = Rc::new(rules.templates.clone());
         let read = |base: ReadSettings, fits: bool| {
             let settings = settings.clone().over(base.clone());
-            let request = Request { sources: sources.to_vec(), settings, known: known.clone(), pins: vec![] };
-            Ok(Workspace::new(read_and_slice(request, progress)?, Rc::new(Like { base, fits })))
+            let request =
+                Request { sources: sources.to_vec(), settings, known: known.clone(), pins: vec![], is_trial: false };
+            Ok(Workspace::new(best_reading(request, progress)?, Rc::new(Like { base, fits })))
         };
         let saved = &rules.reading;
         match &saved.format {
             None => read(saved.portable(), true),
-            Some(format) if is_read_as(format, read::detect_format(sources, settings.encoding.clone().or(saved.encoding.clone()))?) => {
+            Some(format) if are_read_as(format, sources, &settings.clone().over(saved.clone())) => {
                 read(saved.clone(), true).or_else(|error| read(saved.portable(), false).or(Err(error)))
             }
             Some(_) => read(saved.portable(), false),
@@ -121,6 +114,6 @@ impl Workspace {
         }
         let request =
             Request { settings: settings.clone().over(self.like.base.clone()), ..self.log.reading.request.clone() };
-        Ok(Workspace::new(read_and_slice(request, progress)?, self.like.clone()))
+        Ok(Workspace::new(best_reading(request, progress)?, self.like.clone()))
     }
 }

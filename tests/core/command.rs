@@ -112,7 +112,7 @@ fn users_text_stays_text() {
 
 #[test]
 fn no_output_steers_a_terminal() {
-    let (folder, odd) = (Folder::new(), "x\x1b[2J\x07\u{9b}\u{202e}\ry".to_owned() + &"y".repeat(50));
+    let (folder, odd) = (Folder::new(), "x\x1b[2J\x1bc\x07\u{9b}\u{202e}\ry".to_owned() + &"y".repeat(50));
     let rows = |case: usize| format!("{odd}{case},open\n{odd}{case},\"{}\"\n", if case == 9 { "open" } else { &odd });
     let log = folder.file("log", &("case,event\n".to_owned() + &(0..200).map(rows).collect::<String>()));
     let rules = folder.file("rules", "open, {open}");
@@ -123,7 +123,10 @@ fn no_output_steers_a_terminal() {
         }
     }
     let patterns = run(&["patterns", &log, "--format", "csv", "--output", "json"], "").out;
-    assert_eq!(serde_json::from_str::<serde_json::Value>(&patterns).unwrap()[0]["events"][1], odd);
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&patterns).unwrap()[0]["events"][1],
+        odd.replace("\x1b[2J", "")
+    );
 }
 
 #[test]

@@ -111,7 +111,8 @@ impl<S: Shelf> Unpacker<S> {
     ) -> io::Result<Member<S::File>> {
         self.members += 1;
         if self.members > MOST_MEMBERS {
-            self.shelf.failure = Some(too_large(format!("it holds more than {MOST_MEMBERS} files, which is the limit.")));
+            self.shelf.failure =
+                Some(too_large(format!("it holds more than {MOST_MEMBERS} files, which is the limit.")));
         }
         let damage = write(&mut self.shelf).err().map(|error| error.to_string());
         match &self.shelf.failure {

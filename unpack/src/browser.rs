@@ -64,7 +64,10 @@ impl Shelf for Blobs {
 
     fn seal(&mut self) -> io::Result<BlobFile> {
         self.flush()?;
-        Ok(BlobFile { blob: Blob::new_with_blob_sequence(&std::mem::take(&mut self.parts)).map_err(refused)?, position: 0 })
+        Ok(BlobFile {
+            blob: Blob::new_with_blob_sequence(&std::mem::take(&mut self.parts)).map_err(refused)?,
+            position: 0,
+        })
     }
 }
 

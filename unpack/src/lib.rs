@@ -69,7 +69,8 @@ impl Container {
     pub fn of(stream: impl Read) -> Option<Container> {
         let stored = head(stream, 1 << 12);
         if stored.starts_with(&[0x1f, 0x8b]) {
-            return Container::by_signature(&head(flate2::read::GzDecoder::new(&*stored), 512)).and(Some(Container::Gzip));
+            return Container::by_signature(&head(flate2::read::GzDecoder::new(&*stored), 512))
+                .and(Some(Container::Gzip));
         }
         Container::by_signature(&stored)
     }

@@ -30,7 +30,9 @@ impl<R: Read + Seek> Workbook<R> {
         let all = self.0.sheets_metadata().iter();
         let shown = all.filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
         let mut names: Vec<String> = shown.map(|sheet| sheet.name.clone()).collect();
-        names.retain(|name| !matches!(self.0.worksheet_cells_reader(name).and_then(|mut cells| cells.next_cell()), Ok(None)));
+        names.retain(|name| {
+            !matches!(self.0.worksheet_cells_reader(name).and_then(|mut cells| cells.next_cell()), Ok(None))
+        });
         names
     }
 

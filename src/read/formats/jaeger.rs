@@ -4,7 +4,7 @@ use super::Format;
 use super::held::coded;
 use super::json_walk::{Location, Visitor, has_members, parse, walk};
 use super::scalar::{Scalar, Text};
-use super::spans::{self, Side, Span, Spans};
+use super::spans::{self, Side, Span, Spans, peer};
 use crate::log::{Field, Value};
 use crate::read::records::Records;
 use serde::Deserialize;
@@ -15,9 +15,7 @@ pub const FORMAT: Format = Format {
     title: "Jaeger spans",
     detect: |head| has_members(head, &["spanID", "operationName"]),
     read: |input, records| walk(input, records, &mut Reader, false),
-    layout: spans::LAYOUT,
-    actions: false,
-    keys_are_per_file: false,
+    ..spans::FORMAT
 };
 
 #[derive(Deserialize, Default)]
@@ -91,6 +89,8 @@ impl Visitor for Reader {
         }
         let (span, length) = parse::<JaegerSpan>(ahead)?;
         let parent = find(&span.references, "CHILD_OF").or_else(|| find(&span.references, "FOLLOWS_FROM"));
+        let side = Side::named(find(&span.tags, "span.kind").unwrap_or(""));
+        let tags = span.tags.iter().flatten().map(|tag| (tag.key.text(), tag.value.text()));
         let span = Span {
             trace: span.trace_id.text(),
             id: span.span_id.text(),
@@ -99,9 +99,9 @@ impl Visitor for Reader {
                 Some(process) => process.resource(records),
                 None => records.spans.resource(&span.process_id.scalar(), vec![]),
             },
-            remote: "",
+            remote: &peer(records, side, tags),
             name: span.operation_name.get(),
-            side: Side::named(find(&span.tags, "span.kind").unwrap_or("")),
+            side,
             start: span.start_time.times(1000),
             duration: span.duration.times(1000),
             has_failed: find(&span.tags, "error") == Some("true")

@@ -6,7 +6,8 @@ use crate::limits;
 use crate::log::Place;
 use crate::read::account::Notice;
 use crate::read::input::Input;
-use crate::read::records::{Records, mended};
+use crate::read::records::Records;
+use crate::read::text::mended;
 use serde::Deserialize;
 
 /// Where an object stands.
@@ -75,6 +76,30 @@ fn damaged_length(text: &[u8]) -> Result<Option<usize>> {
         }
     }
     Ok(None)
+}
+
+/// The object at the start of `text` with its length, and with quotes around what is no JSON number or loses digits as
+/// one: Python's `NaN` and `Infinity`, and integers of over 19 digits.
+pub fn with_odd_numbers_quoted(text: &[u8]) -> Option<(Vec<u8>, usize)> {
+    let text = &text[..damaged_length(text).ok()??];
+    let (mut quoted, mut at) = (Vec::new(), 0);
+    while at < text.len() {
+        let length = match text[at] {
+            b'"' => string_end(text, at)? - at,
+            _ => text[at..]
+                .iter()
+                .take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte))
+                .count()
+                .max(1),
+        };
+        let word = &text[at..at + length];
+        let size = word.strip_prefix(b"-").unwrap_or(word);
+        let is_odd = matches!(size, b"NaN" | b"Infinity") || (size.len() > 18 && size.iter().all(u8::is_ascii_digit));
+        let quote: &[u8] = if is_odd { b"\"" } else { b"" };
+        quoted.extend([quote, word, quote].concat());
+        at += length;
+    }
+    Some((quoted, text.len()))
 }
 
 /// Refuses `text` if its brackets, within `outer` others, pass the limit.

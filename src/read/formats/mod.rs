@@ -2,17 +2,24 @@
 
 mod access;
 mod blocks;
+mod choose;
 mod chrome;
+mod console;
+mod directives;
+mod har;
 mod header;
 mod held;
 mod jaeger;
 mod json;
 mod json_walk;
+pub mod known;
 mod logfmt;
+mod ocel;
 mod otlp;
+mod pattern;
 mod plain;
-mod resources;
 mod scalar;
+mod shiviz;
 mod span_tree;
 mod spans;
 mod spmf;
@@ -21,18 +28,21 @@ mod table;
 mod texada;
 mod trace_lines;
 mod xes;
+mod xml;
 mod zipkin;
 
+pub use choose::{Choice, ReadFile, choose, fitting};
+pub use header::{FIELDS as HEADER_FIELDS, Headers};
 pub use spans::Spans;
+pub use strace::{Process, emit_processes};
 
-use super::account::Notice;
 use super::input::Input;
 use super::records::Records;
-use super::settings::ReadSettings;
-use super::source::{Source, decode};
-use crate::error::{Error, LogError, Result, SettingError, fail};
-use crate::log::{Calendar, Place};
-use std::rc::Rc;
+use crate::error::Result;
+use crate::log::Calendar;
+use pattern::KnownLines;
+
+pub const PLAIN: &Format = &plain::FORMAT;
 
 /// As the time: events are ordered by the line on which they begin.
 pub const LINE_ORDER: &str = "line";
@@ -47,14 +57,30 @@ pub struct Parts {
     /// What orders the events of a trace, and what tells when they happened.
     pub time: Option<&'static str>,
     pub clock: Option<&'static str>,
+    /// Whether its events are messages, whose values are masked.
+    pub templates: bool,
 }
 
 impl Parts {
-    const NONE: Parts = Parts { trace: None, event: None, caller: None, callee: None, time: None, clock: None };
+    const NONE: Parts =
+        Parts { trace: None, event: None, caller: None, callee: None, time: None, clock: None, templates: false };
 
     const fn of(trace: &'static str, event: &'static str) -> Parts {
         Parts { trace: Some(trace), event: Some(event), ..Parts::NONE }
     }
+
+    const fn timed(self, time: &'static str) -> Parts {
+        Parts { time: Some(time), clock: Some(time), ..self }
+    }
+}
+
+/// Files of one family can be one log.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Family {
+    Records,
+    Spans,
+    /// Only with files of the same format.
+    Alone,
 }
 
 pub enum Layout {
@@ -86,9 +112,35 @@ pub struct Format {
     /// Whether its events are statements or activities rather than calls.
     pub actions: bool,
     pub keys_are_per_file: bool,
+    pub family: Family,
+    /// Whether a record is a line of text, with values anywhere in it.
+    pub is_prose: bool,
+    /// Whether its events are requests for the pages and assets of web sites, though it names no visitor.
+    pub is_web: bool,
+    /// Of the times that the reader gives as numbers.
+    pub calendar: Calendar,
+    known_lines: Option<KnownLines>,
 }
 
 impl Format {
+    /// What formats differ from.
+    const RECORDS: Format = Format {
+        name: "",
+        title: "",
+        detect: |_| false,
+        read: |_, _| Ok(()),
+        layout: Layout::Free,
+        actions: true,
+        keys_are_per_file: false,
+        family: Family::Records,
+        is_prose: false,
+        is_web: false,
+        calendar: Calendar::Dated,
+        known_lines: None,
+    };
+    const CALLS: Format = Format { actions: false, family: Family::Alone, ..Format::RECORDS };
+    const CALLS_IN_FILES: Format = Format { keys_are_per_file: true, ..Format::CALLS };
+
     pub fn is_sequences(&self) -> bool {
         matches!(self.layout, Layout::Sequences)
     }
@@ -97,42 +149,54 @@ impl Format {
         self.layout.parts().trace
     }
 
-    pub fn has_lines_of_prose(&self) -> bool {
-        self.name == plain::FORMAT.name
+    /// Whether a file in another format could pass for it.
+    pub fn is_told_by_looks(&self) -> bool {
+        BY_LOOKS.iter().any(|format| format.name == self.name)
     }
 
-    /// Of the times that the reader gives as numbers.
-    pub(super) fn calendar(&self) -> Calendar {
-        if self.name == chrome::FORMAT.name { Calendar::Elapsed } else { Calendar::Dated }
+    fn fits(&self, head: &str) -> bool {
+        self.known_lines.as_ref().map_or_else(|| (self.detect)(head), |known| known.fit(head))
     }
 }
 
-const FORMATS: &[&Format] = &[
-    &xes::FORMAT,
-    &otlp::SPANS,
-    &otlp::LOGS,
-    &jaeger::FORMAT,
-    &zipkin::FORMAT,
-    &chrome::FORMAT,
-    &json::LINES,
-    &json::DOCUMENT,
-    &spmf::FORMAT,
-    &access::W3C,
-    &access::COMMON,
+const BY_LOOKS: &[&Format] = &[
     &strace::LTRACE,
     &strace::STRACE,
     &logfmt::FORMAT,
     &table::TSV,
     &table::CSV,
     &plain::FORMAT,
-    &plain::BY_PATTERN,
+    &pattern::FORMAT,
     &texada::FORMAT,
     &trace_lines::FORMAT,
 ];
 
+/// Those that a file declares itself to be in come first, and those that are told by their looks last.
+fn all() -> impl Iterator<Item = &'static Format> + Clone {
+    const DECLARED: &[&Format] = &[
+        &ocel::FORMAT,
+        &xes::FORMAT,
+        &otlp::SPANS,
+        &otlp::LOGS,
+        &jaeger::FORMAT,
+        &zipkin::FORMAT,
+        &console::FORMAT,
+        &chrome::FORMAT,
+        &har::FORMAT,
+        &shiviz::FORMAT,
+        &json::LINES,
+        &json::DOCUMENT,
+        &spmf::FORMAT,
+        &directives::ZEEK,
+        &directives::W3C,
+        &access::COMMON,
+    ];
+    DECLARED.iter().copied().chain(known::LINES.iter().map(|known| &known.0)).chain(BY_LOOKS.iter().copied())
+}
+
 /// The names that the `format` setting takes.
 pub fn format_names() -> Vec<String> {
-    FORMATS.iter().map(|format| format.name.to_owned()).collect()
+    all().map(|format| format.name.to_owned()).collect()
 }
 
 /// The first lines that are not blank.
@@ -143,72 +207,4 @@ fn first_lines(head: &str) -> impl Iterator<Item = &str> + Clone {
 /// The share of the first lines that pass `test`.
 fn share_of_lines(head: &str, test: impl Fn(&str) -> bool) -> f64 {
     first_lines(head).filter(|line| test(line)).count() as f64 / first_lines(head).count().max(1) as f64
-}
-
-/// The file's format, and how much of the file that judgement saw.
-fn detect(source: &dyn Source, settings: &ReadSettings, forced: Option<&'static Format>) -> Result<(&'static Format, usize)> {
-    let (mut input, file) = (Input::new(decode(source, settings.decoder()?, &|_| {})?.stream, Place::default()), source.name());
-    let mut head = input.head()?;
-    while head.trim().is_empty() && !input.ahead().is_empty() {
-        input.advance(input.ahead().len().min(head.len() + 1));
-        head = input.head()?;
-    }
-    if head.trim().is_empty() {
-        match input.broken {
-            Some(cause) => fail!(LogError::Unreadable { file, cause }),
-            None => fail!(LogError::Empty { file }),
-        }
-    }
-    let is_control = |byte: &u8| *byte < b' ' && !b"\t\n\r\x0c\x1b".contains(byte);
-    if head.bytes().filter(is_control).count() * 40 > head.len() {
-        let offset = input.ahead().iter().position(is_control).unwrap_or(0);
-        fail!(LogError::Binary { file, offset });
-    }
-    if forced.is_none() && xes::is_other_xml(&head) {
-        fail!(LogError::OtherXml { file });
-    }
-    let found = forced.or_else(|| FORMATS.iter().copied().find(|format| (format.detect)(&head)));
-    Ok((found.unwrap_or(&trace_lines::FORMAT), head.len()))
-}
-
-type Choice = (&'static Format, Vec<Rc<dyn Source>>, Vec<Notice>);
-
-/// The format that most of the files' text has, the files that have it, and notices about the others.
-pub fn choose(sources: &[Rc<dyn Source>], settings: &ReadSettings) -> Result<Choice> {
-    let forced = match settings.format.as_deref().map(str::to_lowercase) {
-        _ if settings.pattern.is_some() => Some(&plain::BY_PATTERN),
-        None => settings.separator.as_ref().map(|_| &texada::FORMAT),
-        Some(name) => match FORMATS.iter().find(|format| format.name == name) {
-            Some(format) => Some(*format),
-            None => fail!(SettingError::NoSuchFormat { name, formats: format_names() }),
-        },
-    };
-    sources
-        .iter()
-        .try_for_each(|source| source.open(0).map(drop).map_err(|error| Error::from(error).in_file(source.name())))?;
-    let verdicts: Vec<_> = sources.iter().map(|source| detect(&**source, settings, forced)).collect();
-    let weight = |format: &Format| {
-        verdicts.iter().flatten().filter(|found| found.0.name == format.name).map(|found| found.1).sum::<usize>()
-    };
-    let Some(format) = FORMATS.iter().copied().filter(|format| weight(format) > 0).max_by_key(|format| weight(format))
-    else {
-        return Err(verdicts.into_iter().find_map(Result::err).unwrap_or(LogError::NoFile.into()));
-    };
-    let (mut usable, mut notices) = (Vec::new(), Vec::new());
-    for (source, verdict) in sources.iter().zip(verdicts) {
-        match verdict {
-            // A short file of plain lines can pass for several formats, so only a clear difference leaves it out.
-            Ok((other, size))
-                if other.name == format.name
-                    || (size < 2000 && other.name == trace_lines::FORMAT.name && format.name == "texada") =>
-            {
-                usable.push(source.clone())
-            }
-            Ok((other, _)) => {
-                notices.push(Notice::OtherFormat { file: source.name(), format: other.title, others: format.title })
-            }
-            Err(cause) => notices.push(Notice::Unusable { file: source.name(), cause }),
-        }
-    }
-    Ok((format, usable, notices))
 }

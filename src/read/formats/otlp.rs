@@ -3,7 +3,7 @@
 use super::held::coded;
 use super::json_walk::{Location, Visitor, has_members, parse, walk};
 use super::scalar::{Scalar, Text};
-use super::spans::{self, Side, Span, Spans};
+use super::spans::{self, NO_SERVICE, Side, Span, Spans, peer};
 use super::{Format, Layout};
 use crate::error::Result;
 use crate::log::{Field, Place, Value};
@@ -14,7 +14,9 @@ pub const SPANS: Format = Format {
     name: "otlp",
     title: "OpenTelemetry spans",
     detect: |head| {
-        let members: [&[&str]; 5] = [
+        let members: [&[&str]; 7] = [
+            &["resource", "scopeSpans"],
+            &["resource", "scopeLogs"],
             &["resourceSpans"],
             &["resource_spans"],
             &["resourceLogs"],
@@ -23,10 +25,8 @@ pub const SPANS: Format = Format {
         ];
         members.iter().any(|names| has_members(head, names))
     },
-    read: |input, records| walk(input, records, &mut Reader, false),
-    layout: spans::LAYOUT,
-    actions: false,
-    keys_are_per_file: false,
+    read: |input, records| walk(input, records, &mut Reader::default(), false),
+    ..spans::FORMAT
 };
 
 /// Read when a file has no spans.
@@ -36,8 +36,7 @@ pub const LOGS: Format = Format {
     detect: |_| false,
     read: |input, records| walk(input, records, &mut Logs::default(), false),
     layout: Layout::Free,
-    actions: true,
-    keys_are_per_file: false,
+    ..Format::RECORDS
 };
 
 #[derive(Deserialize, Default)]
@@ -46,6 +45,15 @@ struct AnyValue<'a> {
     #[serde(borrow, rename = "stringValue", alias = "string_value")]
     #[serde(alias = "intValue", alias = "int_value", alias = "doubleValue", alias = "boolValue")]
     scalar: Scalar<'a>,
+    #[serde(alias = "kvlist_value")]
+    kvlist_value: Option<Members<'a>>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Members<'a> {
+    #[serde(borrow)]
+    values: Vec<Attribute<'a>>,
 }
 
 #[derive(Deserialize, Default)]
@@ -57,7 +65,6 @@ struct Attribute<'a> {
 }
 
 const SERVICE: &str = "service.name";
-const NO_SERVICE: &str = "unknown_service";
 
 fn attributes(list: &Option<Vec<Attribute>>, records: &mut Records) -> Vec<(Field, Value)> {
     let others = list.iter().flatten().filter(|attribute| attribute.key.text() != SERVICE);
@@ -105,7 +112,11 @@ struct OtlpSpan<'a> {
     status: Option<Status<'a>>,
 }
 
-struct Reader;
+#[derive(Default)]
+struct Reader {
+    /// How many objects are around the entry that holds the last span and its resource.
+    entry_depth: usize,
+}
 
 impl Visitor for Reader {
     fn wants(&mut self, location: Location, _: &[u8]) -> bool {
@@ -128,18 +139,18 @@ impl Visitor for Reader {
         if !status.message.text().is_empty() {
             attributes.extend(coded(records, "status.message", &status.message));
         }
+        self.entry_depth = location.depth.saturating_sub(2);
+        let side = Side::named(span.kind.text());
+        let texts =
+            span.attributes.iter().flatten().map(|attribute| (attribute.key.text(), attribute.value.scalar.text()));
         let span = Span {
             trace: span.trace_id.text(),
             id: span.span_id.text(),
             parent: span.parent_span_id.text(),
             resource: records.spans.resource(NO_SERVICE, vec![]),
-            remote: "",
+            remote: &peer(records, side, texts),
             name: span.name.get(),
-            side: match span.kind.text() {
-                "2" => Side::Server,
-                "3" => Side::Client,
-                name => Side::named(name),
-            },
+            side,
             start,
             duration: span.end_time_unix_nano.times(1).saturating_sub(start),
             has_failed: matches!(status.code.text(), "2" | "STATUS_CODE_ERROR"),
@@ -151,51 +162,78 @@ impl Visitor for Reader {
 
     fn left(&mut self, records: &mut Records, depth: usize) {
         records.spans.left(depth);
+        if depth <= self.entry_depth {
+            records.spans.settle();
+        }
     }
 }
 
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
 struct LogRecord<'a> {
-    #[serde(borrow)]
+    #[serde(borrow, alias = "trace_id")]
     trace_id: Scalar<'a>,
+    #[serde(alias = "time_unix_nano")]
     time_unix_nano: Scalar<'a>,
+    #[serde(alias = "observed_time_unix_nano")]
+    observed_time_unix_nano: Scalar<'a>,
+    #[serde(alias = "severity_text")]
     severity_text: Text,
+    #[serde(alias = "event_name")]
+    event_name: Text,
     body: AnyValue<'a>,
     attributes: Option<Vec<Attribute<'a>>>,
 }
 
+fn set_members(records: &mut Records, prefix: &str, members: &[Attribute]) {
+    for Attribute { key, value } in members {
+        let name = [prefix, key.text()].concat();
+        let field = records.field(&name);
+        records.set(field, &*value.scalar.scalar());
+        value.kvlist_value.iter().for_each(|inner| set_members(records, &format!("{name}."), &inner.values));
+    }
+}
+
 #[derive(Default)]
 struct Logs {
-    service: String,
+    service: Option<String>,
+    entry_depth: usize,
 }
 
 impl Visitor for Logs {
     fn wants(&mut self, location: Location, _: &[u8]) -> bool {
-        matches!(location.key, b"resource" | b"logRecords")
+        matches!(location.key, b"resource" | b"logRecords" | b"log_records")
     }
 
     fn take(&mut self, records: &mut Records, location: Location, ahead: &[u8]) -> serde_json::Result<usize> {
         if location.key == b"resource" {
             let (resource, length) = parse::<Resource>(ahead)?;
-            self.service = resource.service().into_owned();
+            (self.service, self.entry_depth) = (Some(resource.service().into_owned()), location.depth - 1);
             return Ok(length);
         }
         let (record, length) = parse::<LogRecord>(ahead)?;
+        let time = Some(record.time_unix_nano.scalar()).filter(|time| !matches!(&**time, "" | "0"));
+        // One record may have a name and the next only a body, so either is the event.
+        let body = Some(record.body.scalar.scalar()).filter(|body| !body.is_empty());
         let own = [
             ("traceId", record.trace_id.scalar()),
-            ("time", record.time_unix_nano.scalar()),
+            ("time", time.unwrap_or(record.observed_time_unix_nano.scalar())),
             ("level", record.severity_text.get().into()),
-            ("service", self.service.as_str().into()),
-            ("body", record.body.scalar.scalar()),
+            ("service", self.service.as_deref().unwrap_or(NO_SERVICE).into()),
+            ("eventName", record.event_name.get().into()),
+            ("body", body.unwrap_or(record.event_name.get().into())),
         ];
-        let attributes =
-            record.attributes.iter().flatten().map(|Attribute { key, value }| (key.text(), value.scalar.scalar()));
-        for (name, value) in own.into_iter().chain(attributes) {
+        for (name, value) in own {
             let field = records.field(name);
             records.set(field, &*value);
         }
+        record.body.kvlist_value.iter().for_each(|body| set_members(records, "body.", &body.values));
+        set_members(records, "", record.attributes.as_deref().unwrap_or(&[]));
         Ok(length)
+    }
+
+    fn left(&mut self, _: &mut Records, depth: usize) {
+        self.service.take_if(|_| depth <= self.entry_depth);
     }
 
     fn taken(&mut self, records: &mut Records, place: Place, text: &[u8]) -> Result<()> {

@@ -1,114 +1,144 @@
-//! Plain text logs, such as syslog's and log4j's; and any lines at all, given a pattern with named groups.
+//! Plain text logs, such as syslog's and log4j's.
 
-use super::header::{Header, is_level};
-use super::{Format, Layout, Parts, share_of_lines};
-use crate::error::{Reason, Result, SettingError, fail};
-use crate::read::input::Input;
+use super::header::{FIELDS, Found, Headers, MESSAGE, first_edition, is_stack_frame};
+use super::{Format, Layout, Parts, known, share_of_lines};
+use crate::error::{Reason, Result};
+use crate::log::{Field, Place};
+use crate::read::input::{Input, Line};
 use crate::read::records::Records;
-use crate::read::settings::compile;
 use crate::read::time::is_number;
-use std::borrow::Cow;
+use crate::read::vocabulary::{is_level, is_small_word};
 
 pub const FORMAT: Format = Format {
     name: "plain",
     title: "a plain text log",
     detect,
     read,
-    layout: Layout::Fixed(Parts {
-        event: Some("message"),
-        callee: Some("component"),
-        time: Some("time"),
-        clock: Some("time"),
-        ..Parts::NONE
-    }),
-    actions: true,
-    keys_are_per_file: false,
+    layout: Layout::Fixed(Parts { event: Some("message"), callee: Some("component"), ..Parts::NONE.timed("time") }),
+    is_prose: true,
+    ..Format::RECORDS
 };
 
-pub const BY_PATTERN: Format = Format {
-    name: "pattern",
-    title: "lines that match a pattern",
-    detect: |_| false,
-    read: read_by_pattern,
-    layout: Layout::Free,
-    ..FORMAT
-};
-
-fn without_colours(text: &str) -> Cow<'_, str> {
-    if memchr::memchr(0x1b, text.as_bytes()).is_none() {
-        return text.into();
-    }
-    let mut pieces = text.split("\x1b[");
-    let first = pieces.next();
-    first
-        .into_iter()
-        .chain(pieces.map(|piece| piece.split_once(|c: char| c.is_ascii_alphabetic()).map_or(piece, |parts| parts.1)))
-        .collect()
+/// Whether a line is a sentence, rather than a list of events.
+pub fn reads_like_prose(line: &str) -> bool {
+    let words = || line.split_ascii_whitespace();
+    let first_words = || words().flat_map(|word| word.split(':')).take(2).map(|word| word.trim_matches(['[', ']']));
+    let has_level = first_words().any(|word| word.len() > 3 && !word.contains(char::is_lowercase) && is_level(word));
+    let is_measure = |word: &str| {
+        word.trim_start_matches('(').starts_with(char::is_numeric) && word.trim_end_matches(')').ends_with("ms")
+    };
+    let has_values = || {
+        words().any(|word| is_number(word.as_bytes()) || word.contains('=') || word.ends_with(':') || is_measure(word))
+    };
+    // `send to bank, wait for reply` is a trace, and so is `start on off stop`.
+    let is_sentence = || {
+        let is_list = line.contains([',', ';', '\t']) && !line.contains(char::is_numeric);
+        words().any(is_small_word)
+            && !is_list
+            && (line.trim_start().starts_with(char::is_uppercase) || line.contains(['/', '(', '\'', '"']))
+    };
+    let is_word = |word: &&str| {
+        word.len() > 2 && word.trim_end_matches([':', '.']).bytes().all(|byte| byte.is_ascii_alphabetic())
+    };
+    let has_words = words().filter(is_word).count() >= 2;
+    has_level && line.split_once(':').is_some_and(|(level, _)| is_level(level))
+        || has_words && (has_level || has_values())
+        || (words().count() > 3 && is_sentence())
+        || line.starts_with('[') && line.contains("] ")
+        || is_stack_frame(line)
 }
 
 fn detect(head: &str) -> bool {
-    let reads_like_prose = |line: &str| {
-        let words = || line.split_ascii_whitespace();
-        let has_level = words()
-            .flat_map(|word| word.split(':'))
-            .take(2)
-            .any(|word| word.len() > 3 && !word.contains(char::is_lowercase) && is_level(word));
-        let has_values = words().any(|word| is_number(word.as_bytes()) || word.contains('=') || word.ends_with(':'));
-        let has_words =
-            words().filter(|word| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_alphabetic())).count() >= 2;
-        has_level && line.split_once(':').is_some_and(|(level, _)| is_level(level))
-            || has_words && (has_level || has_values)
-            || line.starts_with('[') && line.contains("] ")
-    };
-    let head = without_colours(head);
-    Header::learn(&head).has_stamp()
-        || (share_of_lines(&head, reads_like_prose) > 0.6
+    let headers = Headers::learn(head);
+    (headers.has_stamp() && !headers.takes_any_line())
+        || ((headers.has_stamp()
+            || headers.has_cells()
+            || known::start_in(head.lines().map(str::as_bytes)).is_some()
+            || share_of_lines(head, reads_like_prose) > 0.5)
             && !head.lines().any(|line| matches!(line.trim(), "--" | "..")))
 }
 
-fn read(input: &mut Input, records: &mut Records) -> Result<()> {
-    let header = Header::learn(&without_colours(&input.head()?));
-    let fields = records.named(["time", "level", "component", "pid", "thread", "host", "message"]);
-    let mut started = false;
-    records.each_line(input, |records, line, text| {
-        let text = without_colours(text);
-        let Some(found) = header.split(&text) else {
-            match started {
-                true if text.starts_with([' ', '\t']) => records.account.add(Reason::Continues, line.place, line.text),
-                true => records.account.add(Reason::Headless, line.place, line.text),
-                false => records.skip(Reason::BeforeFirstHeader, line.place, line.text),
-            }
-            return Ok(());
-        };
-        started = true;
-        let values = [found.time, found.level, found.component, found.pid, found.thread, found.host, found.message];
-        records.set_parts(text.as_bytes(), fields.into_iter().zip(values.map(str::as_bytes)));
-        if !found.time.is_empty() {
-            let start = found.time.as_ptr() as usize - text.as_ptr() as usize;
-            records.extras().stamp = start..start + found.time.len();
+struct Reader {
+    fields: Vec<Field>,
+    is_begun: bool,
+}
+
+impl Reader {
+    #[inline]
+    fn emit(&mut self, records: &mut Records, place: Place, text: &str, found: Found) -> Result<()> {
+        self.is_begun = true;
+        records.set_parts(text.as_bytes(), self.fields.iter().copied().zip(found.0.map(str::as_bytes)));
+        if !found.time().is_empty() {
+            let start = found.time().as_ptr().addr() - text.as_ptr().addr();
+            records.extras().stamp = start..start + found.time().len();
         }
-        records.emit(line.place, Some(text.as_bytes()))
+        records.emit(place, Some(text.as_bytes()))
+    }
+
+    /// Accounts for a line that begins no record.
+    fn pass_over(&self, records: &mut Records, line: &Line, surely_continues: bool) {
+        match self.is_begun {
+            true if surely_continues => records.account.add(Reason::Continues, line.place, line.text),
+            true => records.account.add(Reason::Headless, line.place, line.text),
+            false => records.skip(Reason::BeforeFirstHeader, line.place, line.text),
+        }
+    }
+}
+
+fn is_indented(text: &str) -> bool {
+    text.starts_with([' ', '\t'])
+}
+
+fn read_first_edition(input: &mut Input, records: &mut Records) -> Result<()> {
+    let header = first_edition::Header::learn(&input.head()?);
+    let mut reader =
+        Reader { fields: FIELDS[..=MESSAGE].iter().map(|name| records.field(name)).collect(), is_begun: false };
+    records.each_line(input, |records, line, text| match header.split(text) {
+        Some(found) => reader.emit(records, line.place, text, found),
+        None => {
+            reader.pass_over(records, line, is_indented(text));
+            Ok(())
+        }
     })
 }
 
-fn read_by_pattern(input: &mut Input, records: &mut Records) -> Result<()> {
-    let regex = compile(records.settings.pattern.as_deref().unwrap_or(""))?;
-    let groups: Vec<_> =
-        regex.capture_names().enumerate().filter_map(|(group, name)| Some((group, records.field(name?)))).collect();
-    if groups.is_empty() {
-        fail!(SettingError::NoNamedGroups);
+fn read(input: &mut Input, records: &mut Records) -> Result<()> {
+    if records.settings.is_first_edition() {
+        return read_first_edition(input, records);
     }
-    let mut locations = regex.capture_locations();
+    let headers = Headers::stored_or_learnt(records.settings.header.as_deref(), &input.head()?);
+    records.note_header(headers.to_string());
+    let fields = FIELDS[..headers.field_count()].iter().map(|name| records.field(name)).collect();
+    let (mut reader, takes_any_line) = (Reader { fields, is_begun: false }, headers.takes_any_line());
+    let (mut in_stack_trace, mut first_half) = (false, None::<(Place, String)>);
+    let emit_halves = |reader: &mut Reader, records: &mut Records, (place, text): (Place, String)| {
+        headers.split(&text).map_or(Ok(()), |found| reader.emit(records, place, &text, found))
+    };
     records.each_line(input, |records, line, text| {
-        if regex.captures_read(&mut locations, text.as_bytes()).is_none() {
-            records.skip(Reason::NoMatch, line.place, line.text);
+        if headers.has_two_lines {
+            let begins = headers.begins_record(headers.own_text(text));
+            match std::mem::replace(&mut first_half, begins.then(|| (line.place, text.to_owned()))) {
+                Some(alone) if begins => emit_halves(&mut reader, records, alone)?,
+                Some((place, first)) => emit_halves(
+                    &mut reader,
+                    records,
+                    (place, format!("{first} {}", headers.own_text(text).trim_ascii())),
+                )?,
+                None if begins => {}
+                None => reader.pass_over(records, line, is_indented(text) || is_stack_frame(text)),
+            }
             return Ok(());
         }
-        for &(group, field) in &groups {
-            if let Some((start, end)) = locations.get(group) {
-                records.set(field, &*crate::read::records::mended(&text.as_bytes()[start..end]));
-            }
+        if takes_any_line {
+            let own = headers.own_text(text);
+            in_stack_trace = reader.is_begun
+                && (is_stack_frame(own) || (in_stack_trace && is_indented(own)) || own.trim_ascii().is_empty());
         }
-        records.emit(line.place, Some(text.as_bytes()))
-    })
+        match if in_stack_trace { None } else { headers.split(text) } {
+            Some(found) => reader.emit(records, line.place, text, found)?,
+            None => reader.pass_over(records, line, in_stack_trace || is_indented(text) || is_stack_frame(text)),
+        }
+        Ok(())
+    })?;
+    first_half.map_or(Ok(()), |alone| emit_halves(&mut reader, records, alone))
 }

@@ -7,6 +7,8 @@ use foldhash::HashMap;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+pub const UNNAMED: &str = "(unnamed)";
+
 /// What is kept of a span until the last file ends.
 #[derive(Clone, Copy, Default)]
 pub struct Stored {
@@ -30,13 +32,15 @@ pub struct Call {
     pub callee: u32,
     number: u32,
     server: Option<u32>,
+    /// Further reports of its spans.
+    late: Vec<u32>,
     children: Vec<usize>,
 }
 
 impl Call {
     /// The numbers of its spans, the server's first.
     pub fn spans(&self) -> impl Iterator<Item = u32> {
-        self.server.into_iter().chain([self.number])
+        self.server.into_iter().chain([self.number]).chain(self.late.iter().copied())
     }
 
     fn busy_until(&self) -> i64 {
@@ -46,32 +50,26 @@ impl Call {
 
 pub struct Tree<'a> {
     texts: &'a Names,
-    /// Whether siblings that a third overlaps are sorted by name, even if one ends before the other starts.
-    only_by_name: bool,
+    /// It sorted all siblings that a third overlaps by name, knew no brokers, and counted a span as often as it came.
+    is_first_edition: bool,
     calls: Vec<Call>,
     roots: Vec<usize>,
     /// Whether any siblings have overlapped so far.
     pub has_overlaps: bool,
+    /// Reports that were of a span met before.
+    pub repeats: u64,
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(texts: &'a Names, only_by_name: bool) -> Self {
-        Tree { texts, only_by_name, calls: vec![], roots: vec![], has_overlaps: false }
+    pub fn new(texts: &'a Names, is_first_edition: bool) -> Self {
+        Tree { texts, is_first_edition, calls: vec![], roots: vec![], has_overlaps: false, repeats: 0 }
     }
 
     /// Replaces the tree by that of these spans, each with its number and its service.
     pub fn build(&mut self, spans: impl Iterator<Item = (u32, Stored, u32)>) {
+        self.gather(spans);
         let Tree { calls, roots, .. } = self;
-        calls.clear();
         roots.clear();
-        calls.extend(spans.map(|(number, span, callee)| Call {
-            span,
-            caller: NONE,
-            callee,
-            number,
-            server: None,
-            children: vec![],
-        }));
         // In Zipkin a client and its server may share an id. Children then belong to the server.
         let (mut by_id, mut clients) = (HashMap::default(), HashMap::default());
         by_id.reserve(calls.len());
@@ -93,20 +91,78 @@ impl<'a> Tree<'a> {
             calls[nth].caller = parent.map_or(NONE, |parent| calls[parent].callee);
             parent.map_or(&mut *roots, |parent| &mut calls[parent].children).push(nth);
         }
-        (0..calls.len()).for_each(|call| self.join_with_server(call));
+        for call in 0..calls.len() {
+            self.name_other_party(call);
+            self.join_with_server(call);
+        }
+    }
+
+    /// Makes a call of each span. One that was sent twice, or in parts, is one span.
+    fn gather(&mut self, spans: impl Iterator<Item = (u32, Stored, u32)>) {
+        self.calls.clear();
+        let unnamed = self.texts.find(UNNAMED);
+        let mut met = HashMap::with_capacity_and_hasher(spans.size_hint().0, Default::default());
+        for (number, span, callee) in spans {
+            let first = *met.entry((span.id, callee)).or_insert(self.calls.len());
+            let is_same = |Call { span: known, .. }: &&mut Call| {
+                (known.side == span.side || [known.side, span.side].contains(&Side::Inner))
+                    && (known.start == span.start || [known.start, span.start].contains(&0))
+                    && (known.name == span.name || [known.name, span.name].iter().any(|&name| Some(name) == unnamed))
+            };
+            match self.calls.get_mut(first).filter(is_same).filter(|_| span.id != 0 && !self.is_first_edition) {
+                Some(Call { span: known, late, .. }) => {
+                    *known = Stored {
+                        parent: known.parent.max(span.parent),
+                        start: known.start.max(span.start),
+                        duration: known.duration.max(span.duration),
+                        name: if Some(known.name) == unnamed { span.name } else { known.name },
+                        remote: known.remote.min(span.remote),
+                        side: if known.side == Side::Inner { span.side } else { known.side },
+                        has_failed: known.has_failed || span.has_failed,
+                        ..*known
+                    };
+                    late.push(number);
+                    self.repeats += 1;
+                }
+                None => self.calls.push(Call {
+                    span,
+                    caller: NONE,
+                    callee,
+                    number,
+                    server: None,
+                    late: vec![],
+                    children: vec![],
+                }),
+            }
+        }
+    }
+
+    /// A broker, or a caller that has no spans of its own.
+    fn name_other_party(&mut self, call: usize) {
+        let Call { span: Stored { side, remote, .. }, caller, callee, .. } = &mut self.calls[call];
+        match side {
+            _ if *remote == NONE || self.is_first_edition => {}
+            Side::Producer => (*caller, *callee) = (*callee, *remote),
+            Side::Consumer => *caller = *remote,
+            Side::Server if *caller == NONE => *caller = *remote,
+            _ => {}
+        }
     }
 
     fn join_with_server(&mut self, client: usize) {
         let calls = &mut self.calls;
         let Call { span: Stored { side: Side::Client, remote, .. }, callee: own, .. } = calls[client] else { return };
         let Some(nth) = calls[client].children.iter().position(|&child| calls[child].span.side == Side::Server) else {
-            if remote != NONE {
+            let has_spoken =
+                !self.is_first_edition && calls[client].children.iter().any(|&child| calls[child].callee != own);
+            if remote != NONE && !has_spoken {
                 (calls[client].caller, calls[client].callee) = (own, remote);
             }
             return;
         };
         let server = calls[client].children.remove(nth);
         let children = std::mem::take(&mut calls[server].children);
+        let late = std::mem::take(&mut calls[server].late);
         let Call { span, callee, number, .. } = calls[server];
         let call = &mut calls[client];
         call.span.name = span.name;
@@ -114,6 +170,7 @@ impl<'a> Tree<'a> {
         call.caller = own;
         call.callee = callee;
         call.server = Some(number);
+        call.late.extend(late);
         call.children.extend(children);
     }
 
@@ -154,7 +211,7 @@ impl<'a> Tree<'a> {
     fn by_name(&self, together: &mut [usize]) {
         let name =
             |call: usize| (self.texts.bytes(self.calls[call].callee), self.texts.bytes(self.calls[call].span.name));
-        if self.only_by_name {
+        if self.is_first_edition {
             return together.sort_by_key(|&call| name(call));
         }
         let by_start = together.to_vec();

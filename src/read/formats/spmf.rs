@@ -7,15 +7,8 @@ use crate::read::input::Input;
 use crate::read::records::Records;
 use foldhash::HashMap;
 
-pub const FORMAT: Format = Format {
-    name: "spmf",
-    title: "SPMF sequences",
-    detect,
-    read,
-    layout: Layout::Sequences,
-    actions: false,
-    keys_are_per_file: false,
-};
+pub const FORMAT: Format =
+    Format { name: "spmf", title: "SPMF sequences", detect, read, layout: Layout::Sequences, ..Format::CALLS };
 
 fn is_remark(line: &str) -> bool {
     line.starts_with(['@', '#', '%'])

@@ -6,6 +6,7 @@ use crate::log::{Field, NONE, same};
 use crate::read::account::Notice;
 use crate::read::input::Input;
 use crate::read::records::Records;
+use crate::read::text::ESCAPE;
 use crate::read::time::{Stamp, is_number};
 use crate::read::vocabulary::{self, is_heading};
 use csv_core::ReadRecordResult;
@@ -19,8 +20,7 @@ pub const CSV: Format = Format {
     detect: |head| Shape::find(head).is_some_and(|shape| shape.is_table(head)),
     read,
     layout: Layout::Free,
-    actions: true,
-    keys_are_per_file: false,
+    ..Format::RECORDS
 };
 
 pub const TSV: Format = Format {
@@ -226,6 +226,22 @@ fn row_length(input: &mut Input, cells: &mut Cells) -> Result<Option<usize>> {
     Ok(None)
 }
 
+/// Most programs that write TSV quote nothing. A quote left open is such text if this line and the next are whole rows.
+fn has_stray_quote(input: &mut Input, length: usize, cells: &mut Cells, columns: usize) -> Result<bool> {
+    if cells.split(input.ahead()[..length].trim_ascii_end()) {
+        return Ok(false);
+    }
+    let next_end = input.line_end(length)?;
+    let is_whole = |line: &[u8]| line.is_empty() || memchr::memchr_iter(b'\t', line).count() + 1 == columns;
+    Ok(is_whole(&input.ahead()[..length]) && is_whole(&input.ahead()[length..next_end]))
+}
+
+/// The items of a list as Python writes it, `['a', 'b']`, which is how a flat OCEL names an event's objects.
+fn items(cell: &[u8]) -> Option<impl Iterator<Item = &[u8]>> {
+    let inside = cell.trim_ascii().strip_prefix(b"['")?.strip_suffix(b"']")?;
+    Some(inside.split(|&byte| byte == b'\'').step_by(2))
+}
+
 /// Lists the separators in the first `length` bytes, sixteen at a time. Lists none, and returns false, if there is a quote.
 #[inline]
 fn find_separators(bytes: &[u8], length: usize, separator: u8, found: &mut Vec<usize>) -> bool {
@@ -252,7 +268,9 @@ fn find_separators(bytes: &[u8], length: usize, separator: u8, found: &mut Vec<u
 }
 
 fn read(input: &mut Input, records: &mut Records) -> Result<()> {
-    let Some(shape) = Shape::find(&input.head()?) else { crate::error::fail!(crate::error::LogError::NoTable) };
+    let head = input.head()?;
+    let has_lists = head.contains("['") && !records.settings.is_first_edition();
+    let Some(shape) = Shape::find(&head) else { crate::error::fail!(crate::error::LogError::NoTable) };
     for line in 0..shape.titles + usize::from(shape.header.is_some()) {
         let reason = if line < shape.titles { Reason::Title } else { Reason::Header };
         input.next_line()?.into_iter().for_each(|line| records.account.add(reason, line.place, line.text));
@@ -261,12 +279,21 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
     let joined = shape.date_and_time().map(|columns| (columns, records.field("date time")));
     let first_heading = shape.header.as_ref().map(|header| header[0].as_bytes());
     let mut ends = Vec::new();
+    for &field in &fields {
+        if field != NONE && records.fields.name(field).starts_with("ocel:type:") {
+            records.declare_key(field);
+        }
+    }
     while !records.has_enough() {
         let (place, mut length) = (input.place(), input.line_end(0)?);
         if length == 0 {
             break;
         }
-        let quoted = !find_separators(input.ahead(), length, shape.separator, &mut ends);
+        let mut quoted = !find_separators(input.ahead(), length, shape.separator, &mut ends);
+        if quoted && shape.separator == b'\t' && has_stray_quote(input, length, &mut cells, fields.len())? {
+            ends.extend(memchr::memchr_iter(b'\t', &input.ahead()[..length]));
+            quoted = false;
+        }
         if quoted {
             let Some(whole) = row_length(input, &mut cells)? else {
                 input.next_line()?.into_iter().for_each(|line| records.damaged(Reason::OpenQuote, &line));
@@ -276,14 +303,15 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
         }
         let terminated = input.ahead()[length - 1] == b'\n';
         let bytes = &input.ahead()[..length - usize::from(terminated)];
-        let text = (!bytes.is_ascii()).then(|| records.decode(place, bytes));
+        let is_plain = bytes.iter().fold(true, |plain, &byte| plain & (byte < 128) & (byte != ESCAPE));
+        let text = (!is_plain).then(|| records.decode(place, bytes));
         let raw = text.as_ref().map_or(bytes, |text| text.as_bytes());
-        if quoted && raw.len() > length - usize::from(terminated) {
+        if quoted && raw.len() != bytes.len() {
             cells.split(raw.trim_ascii_end());
         }
         let quoted_cells: Vec<&[u8]> = if quoted { cells.iter().collect() } else { Vec::new() };
-        if !quoted && raw.len() > length - usize::from(terminated) {
-            find_separators(raw, raw.len(), shape.separator, &mut ends);
+        if !quoted && raw.len() != bytes.len() {
+            ends = memchr::memchr_iter(shape.separator, raw).collect();
         }
         ends.extend((!quoted).then_some(raw.len()));
         let width = ends.len() + quoted_cells.len();
@@ -310,6 +338,11 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
             let mut start = 0;
             let bare_cells = ends.iter().map(|&end| &raw[std::mem::replace(&mut start, end + 1)..end]);
             match quoted {
+                _ if has_lists => (0..width.min(fields.len())).for_each(|at| match items(cell(at)) {
+                    Some(items) => items.for_each(|item| records.set_one_of_several(fields[at], item)),
+                    None if cell(at) == b"[]" => {}
+                    None => records.set(fields[at], cell(at)),
+                }),
                 true => fields.iter().zip(&quoted_cells).for_each(|(&field, cell)| records.set(field, cell)),
                 false => records.set_parts(raw, fields.iter().copied().zip(bare_cells)),
             }

@@ -12,8 +12,7 @@ pub const FORMAT: Format = Format {
     detect,
     read,
     layout: Layout::Fixed(Parts::of("trace", "event")),
-    actions: false,
-    keys_are_per_file: true,
+    ..Format::CALLS_IN_FILES
 };
 
 /// The separators in common use, Texada's own first.

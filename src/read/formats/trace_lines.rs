@@ -6,15 +6,8 @@ use crate::error::{Reason, Result};
 use crate::read::input::Input;
 use crate::read::records::Records;
 
-pub const FORMAT: Format = Format {
-    name: "lines",
-    title: "trace lines",
-    detect: |_| true,
-    read,
-    layout: Layout::Sequences,
-    actions: false,
-    keys_are_per_file: false,
-};
+pub const FORMAT: Format =
+    Format { name: "lines", title: "trace lines", detect: |_| true, read, layout: Layout::Sequences, ..Format::CALLS };
 
 fn is_comment(line: &str) -> bool {
     line.starts_with("# ")

@@ -1,6 +1,7 @@
 //! XES event logs (IEEE 1849). A trace's events keep the document's order, as the standard has it.
 
-use super::{Format, Layout, Parts};
+use super::xml::{attributes, element_name, next_tag, unescaped};
+use super::{Family, Format, Layout, Parts};
 use crate::error::{Limit, Reason, Result, fail};
 use crate::limits;
 use crate::log::Field;
@@ -8,9 +9,6 @@ use crate::log::{Names, Place};
 use crate::read::account::Notice;
 use crate::read::input::Input;
 use crate::read::records::Records;
-use quick_xml::events::attributes::Attributes;
-use quick_xml::parser::{ElementParser, Parser};
-use std::borrow::Cow;
 
 pub const FORMAT: Format = Format {
     name: "xes",
@@ -21,49 +19,14 @@ pub const FORMAT: Format = Format {
     },
     read,
     layout: Layout::Fixed(Parts { clock: Some("time:timestamp"), ..Parts::of("trace", "concept:name") }),
-    actions: true,
     keys_are_per_file: true,
+    family: Family::Alone,
+    ..Format::RECORDS
 };
 
 pub fn is_other_xml(head: &str) -> bool {
     let start = head.trim_start().chars().take(10).collect::<String>().to_lowercase();
     ["<?xml", "<!doctype", "<html", "<svg"].iter().any(|opening| start.starts_with(opening)) && !(FORMAT.detect)(head)
-}
-
-/// Moves to the next tag, and returns its length. The tag is parsed where it lies, so that no byte is copied and bytes
-/// that do not decode cost only their own value.
-fn next_tag(input: &mut Input) -> Result<Option<usize>> {
-    loop {
-        let text = memchr::memchr(b'<', input.ahead()).unwrap_or(input.ahead().len());
-        input.advance(text);
-        let ahead = input.ahead();
-        let closing: Option<&[u8]> = [(&b"<!--"[..], &b"-->"[..]), (b"<![CDATA[", b"]]>")]
-            .into_iter()
-            .find(|marks| ahead.get(1) == Some(&b'!') && ahead.starts_with(marks.0))
-            .map(|marks| marks.1);
-        let length = match closing {
-            Some(closing) => memchr::memmem::find(ahead, closing).map(|at| at + closing.len()),
-            None => ElementParser::default().feed(ahead).map(|at| at + 1),
-        };
-        if length.is_some() || !input.fill()? {
-            return Ok(length);
-        }
-    }
-}
-
-/// The values of two attributes of a tag, still escaped.
-fn attributes<'a>(tag: &'a str, from: usize, names: [&str; 2]) -> [Option<Cow<'a, str>>; 2] {
-    let mut values = [None, None];
-    for attribute in Attributes::new(tag, from).with_checks(false).map_while(|attribute| attribute.ok()) {
-        if let Some(slot) = names.iter().position(|name| *name == attribute.key.0) {
-            values[slot] = Some(attribute.value);
-        }
-    }
-    values
-}
-
-fn unescaped(value: &str) -> Cow<'_, str> {
-    quick_xml::escape::unescape(value).unwrap_or(value.into())
 }
 
 /// A classifier's keys are parted by spaces, and quoted if they have any. Some writers leave the quotes out.
@@ -91,6 +54,9 @@ struct Reader {
     /// The depth of the open trace and of the open event.
     trace_depth: Option<usize>,
     event: Option<(usize, Place)>,
+    /// The depth of the open `<global>`, and the values that it gives to events without their own.
+    defaults_depth: Option<usize>,
+    defaults: Vec<(Field, String)>,
     trace_names: Names,
     trace_name: Option<String>,
     /// The open trace's other attributes, which its first event takes.
@@ -104,9 +70,8 @@ struct Reader {
 
 impl Reader {
     fn open(&mut self, records: &mut Records, tag: &str, place: Place) {
-        let length = tag.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(tag.len());
-        let parent = self.depth.checked_sub(1);
-        match &tag[tag[..length].bytes().rposition(|byte| byte == b':').map_or(0, |colon| colon + 1)..length] {
+        let ((name, length), parent) = (element_name(tag), self.depth.checked_sub(1));
+        match name {
             _ if self.event.is_some() => {
                 if self.event.map(|event| event.0) == parent
                     && let [Some(key), Some(value)] = attributes(tag, length, ["key", "value"])
@@ -116,6 +81,16 @@ impl Reader {
                         records.set(field, &*unescaped(&value));
                     }
                     self.first_key.get_or_insert_with(|| key.into_owned());
+                }
+            }
+            "global" if !records.settings.is_first_edition() => {
+                let [scope, _] = attributes(tag, length, ["scope", ""]);
+                self.defaults_depth = Some(self.depth).filter(|_| scope.as_deref() != Some("trace"));
+            }
+            // A default date would only be a wrong one.
+            "string" if parent.is_some() && self.defaults_depth == parent => {
+                if let [Some(key), Some(value)] = attributes(tag, length, ["key", "value"]) {
+                    self.defaults.push((records.field(&*key), unescaped(&value).into_owned()));
                 }
             }
             "event" => self.event = Some((self.depth, place)),
@@ -146,7 +121,13 @@ impl Reader {
         self.depth = self.depth.saturating_sub(1);
         self.closed = self.depth == 0;
         self.trace_depth.take_if(|depth| *depth == self.depth);
+        self.defaults_depth.take_if(|depth| *depth == self.depth);
         let Some((_, place)) = self.event.take_if(|event| event.0 == self.depth) else { return Ok(()) };
+        for (field, value) in &self.defaults {
+            if !records.has(*field) && records.names_the_event(*field) {
+                records.set(*field, value);
+            }
+        }
         if self.trace_depth.is_some() {
             // Traces are apart even if their names are missing or alike.
             let key = *self.key.get_or_insert_with(|| {

@@ -1,10 +1,9 @@
 //! Merging shapes that differ only in values. Shapes of one length are split, top down, at every word that could be what
 //! a rule is about; a group whose remaining differences all look like values is one template.
 
-use super::known::{KnownTemplates, Recogniser};
-use super::shape::is_route;
+use crate::read::web::is_method;
+use crate::thresholds::{MOST_ROUTES, MOST_TERMS};
 use foldhash::HashSet;
-use std::borrow::Cow;
 
 /// A word with the space or sign that follows it, so that `user=alice` has its value as a word of its own.
 pub fn words(shape: &str) -> Vec<&str> {
@@ -35,6 +34,13 @@ pub fn is_outcome(word: &str) -> bool {
     let word = core(word).to_ascii_lowercase();
     word.bytes().all(|byte| byte.is_ascii_alphabetic())
         && ((word.len() > 4 && (word.ends_with("ed") || word.ends_with("ing"))) || OUTCOMES.contains(&word.as_str()))
+}
+
+/// A term of a protocol, as `PUBACK` is, or a method of a class.
+fn is_term(word: &str) -> bool {
+    let word = core(word);
+    let is_method = word.starts_with(char::is_uppercase) && (word.contains('#') || word.contains("::"));
+    is_method || (word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_'))
 }
 
 /// A path, host or address rather than a word of the language.
@@ -81,8 +87,19 @@ fn judge(variants: &[&str], before: Option<&str>) -> Verdict {
     }
 }
 
+/// Whether the words at `position` are the routes of requests. They are not if most requests have only an id there.
+fn are_routes(shapes: &[Vec<&str>], events: &[u32], group: &[usize], position: usize) -> bool {
+    let before = position.checked_sub(1).map_or("", |before| shapes[group[0]][before]);
+    let follows_its_sign = is_method(core(before).as_bytes()) || ["path=", "uri=", "url="].contains(&before);
+    let weight = |is_route: bool| {
+        let alike = group.iter().filter(|&&shape| shapes[shape][position].contains('/') == is_route);
+        alike.map(|&shape| u64::from(events[shape])).sum::<u64>()
+    };
+    follows_its_sign && weight(true) >= weight(false)
+}
+
 /// The word at which `group` must be split, or else its template.
-fn examine(shapes: &[Vec<&str>], group: &[usize]) -> Result<String, usize> {
+fn examine(shapes: &[Vec<&str>], events: Option<&[u32]>, group: &[usize]) -> Result<String, usize> {
     let first = &shapes[group[0]];
     // For each word that varies: its verdict, how many variants it has, and its position.
     let mut varying = Vec::new();
@@ -95,7 +112,18 @@ fn examine(shapes: &[Vec<&str>], group: &[usize]) -> Result<String, usize> {
         variants.sort_unstable();
         variants.dedup();
         let keys_differ = variants.iter().any(|word| word.ends_with('='));
-        let verdict = if keys_differ {
+        let are_routes = || {
+            variants.len() <= MOST_ROUTES && events.is_some_and(|events| are_routes(shapes, events, group, position))
+        };
+        let are_terms =
+            || events.is_some() && variants.len() <= MOST_TERMS && variants.iter().all(|word| is_term(word));
+        let names_differ = || {
+            events.is_some()
+                && variants.iter().filter(|word| word.ends_with(": ") && !word.contains(['*', '/', '.'])).count() * 2
+                    > variants.len()
+                && position > 0
+        };
+        let verdict = if keys_differ || are_routes() || are_terms() || names_differ() {
             Verdict::Wording
         } else {
             judge(&variants, position.checked_sub(1).map(|before| first[before]))
@@ -135,24 +163,14 @@ fn examine(shapes: &[Vec<&str>], group: &[usize]) -> Result<String, usize> {
     Ok(first.iter().enumerate().map(write).collect())
 }
 
-/// The template of each shape. A shape that fits one of the `known` templates gets that one.
-pub fn label(texts: &[Cow<str>], known: &KnownTemplates) -> Vec<String> {
-    let shapes: Vec<Vec<&str>> = texts.iter().map(|shape| words(shape)).collect();
-    let recogniser = Recogniser::new(known);
-    let mut labels = vec![String::new(); shapes.len()];
-    let mut unknown = Vec::new();
-    for (shape, (text, words)) in texts.iter().zip(&shapes).enumerate() {
-        let route = is_route(text.as_bytes()).then(|| text.to_string());
-        match route.or_else(|| recogniser.template_of(text, words)) {
-            Some(template) => labels[shape] = template,
-            None => unknown.push(shape),
-        }
-    }
+/// Labels the `unknown` shapes. `events` is how often each occurs; the first edition did without it.
+pub fn cluster(shapes: &[Vec<&str>], events: Option<&[u32]>, unknown: &[usize], labels: &mut [String]) {
+    let mut unknown = unknown.to_vec();
     unknown.sort_by_key(|&shape| shapes[shape].len());
     let mut groups: Vec<Vec<usize>> =
         unknown.chunk_by(|&a, &b| shapes[a].len() == shapes[b].len()).map(<[usize]>::to_vec).collect();
     while let Some(mut group) = groups.pop() {
-        match examine(&shapes, &group) {
+        match examine(shapes, events, &group) {
             Ok(template) => group.iter().for_each(|&shape| labels[shape].clone_from(&template)),
             Err(position) => {
                 group.sort_by_key(|&shape| shapes[shape][position]);
@@ -161,8 +179,7 @@ pub fn label(texts: &[Cow<str>], known: &KnownTemplates) -> Vec<String> {
             }
         }
     }
-    rejoin(&mut labels, &unknown);
-    labels
+    rejoin(labels, &unknown);
 }
 
 /// Splitting at a word that is a value strands the shapes that have a name such as `node-a1` there. Each goes back to the
@@ -192,7 +209,9 @@ pub fn masked_words<'a>(shape: &'a str, template: &str) -> Vec<(Option<&'a str>,
         return vec![];
     }
     let (own, theirs) = (words(shape), words(template));
-    let masked = (0..own.len().min(theirs.len())).filter(|&at| is_mask(theirs[at]) && !own[at].contains('*'));
+    let masked = (0..own.len())
+        .take_while(|_| own.len() == theirs.len())
+        .filter(|&at| is_mask(theirs[at]) && !own[at].contains('*'));
     let name = |at: usize| {
         let name = core(own[at.checked_sub(1).filter(|&before| !is_mask(theirs[before]))?]);
         (name.len() > 1 && name.chars().all(|c| c.is_alphabetic() || c == '_')).then_some(name)

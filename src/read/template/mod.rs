@@ -2,9 +2,13 @@
 
 mod cluster;
 mod known;
+mod learnt;
+mod prepare;
 mod shape;
 
-pub use cluster::{label, masked_words};
+pub use cluster::masked_words;
 pub use known::KnownTemplates;
 pub(crate) use known::digest;
+pub use learnt::{Learnt, label};
+pub use prepare::{blank_hexadecimal_ids, without_context};
 pub use shape::Shaper;

@@ -1,5 +1,9 @@
 //! Masking the parts of a message that are values on sight: numbers, ids, addresses, dates.
 
+use super::prepare::{without_context, write_prepared};
+use crate::read::web::is_method;
+use std::ops::Range;
+
 const LETTER: u8 = 1;
 const DIGIT: u8 = 2;
 /// Parts a word without being part of a value.
@@ -92,6 +96,12 @@ fn is_name_with_digits(part: &[u8]) -> bool {
         && !part.contains(&b'/')
 }
 
+/// As `sensor-fbb94a` does.
+fn ends_in_an_id(part: &[u8]) -> bool {
+    let mut pieces = part.rsplit(|byte| b"-_".contains(byte));
+    pieces.next().is_some_and(|last| last.len() >= 6 && last.iter().all(u8::is_ascii_hexdigit))
+}
+
 /// The length of a bracketed aside such as `(1.5 KB)`, `(db.example.org)` or `()`, which lines have or lack at whim.
 #[inline]
 fn aside_of_values(text: &[u8]) -> Option<usize> {
@@ -116,15 +126,53 @@ pub fn is_route(message: &[u8]) -> bool {
 
 #[derive(Default)]
 pub struct Shaper {
+    pub is_first_edition: bool,
     shape: Vec<u8>,
+    prepared: Vec<u8>,
+}
+
+fn is_id_in_route(step: &[u8]) -> bool {
+    let digits = step.iter().filter(|byte| byte.is_ascii_digit()).count();
+    digits > 2 || (digits > 0 && (digits == step.len() || (step.len() > 7 && step.iter().all(u8::is_ascii_hexdigit))))
+}
+
+/// Within a word, the path that it has after a request's method or a name such as `path=`.
+fn route_in(word: &[u8], previous: &[u8]) -> Option<Range<usize>> {
+    let named = ["path=", "uri=", "url="].into_iter().find(|name| word.starts_with(name.as_bytes()));
+    let method = previous.rsplit(|byte| !byte.is_ascii_alphabetic()).next().unwrap_or(b"");
+    let start = named.map(str::len).or(is_method(method).then_some(0))?;
+    let start = start + usize::from(word.get(start) == Some(&b'"'));
+    let length = word[start..].iter().take_while(|byte| !b"\",".contains(byte)).count();
+    let path = &word[start..start + length];
+    // One that opens with an id, after any version, names somebody's own resource and no route.
+    let first_step = path.split(|&byte| byte == b'/').find(|&step| !matches!(step, [] | [b'v', b'0'..=b'9'] | b"api"));
+    ((path.starts_with(b"/") || path.starts_with(b"http")) && !first_step.is_some_and(is_id_in_route))
+        .then_some(start..start + length)
 }
 
 impl Shaper {
     pub fn shape(&mut self, message: &[u8]) -> &[u8] {
         self.shape.clear();
+        if self.is_first_edition {
+            self.mask_words(message);
+            let context =
+                self.shape.starts_with(b"[").then(|| self.shape.iter().position(|&byte| byte == b' ')).flatten();
+            return &self.shape[context
+                .filter(|&space| self.shape[space - 1..].starts_with(b": *] "))
+                .map_or(0, |space| space + 4)..];
+        }
+        let mut prepared = std::mem::take(&mut self.prepared);
+        write_prepared(message, &mut prepared);
+        self.mask_words(&prepared);
+        self.prepared = prepared;
+        without_context(&self.shape)
+    }
+
+    fn mask_words(&mut self, message: &[u8]) {
         if is_route(message) {
             return self.mask_route(message);
         }
+        let mut previous: &[u8] = b"";
         let (mut at, mut words, mut after_value) = (0, 0, false);
         while at < message.len() && words < MOST_WORDS {
             if let Some(length) = aside_of_values(&message[at..]) {
@@ -142,6 +190,15 @@ impl Shaper {
             if word.is_empty() {
                 continue;
             }
+            if let Some(route) =
+                route_in(word, std::mem::replace(&mut previous, word)).filter(|_| !self.is_first_edition)
+            {
+                self.shape.extend_from_slice(&word[..route.start]);
+                self.mask_route(&word[route.clone()]);
+                self.shape.extend(word.get(route.end).into_iter().chain(b" "));
+                (words, after_value) = (words + 1, route.end == word.len());
+                continue;
+            }
             let is_value = match classes {
                 DIGIT => {
                     self.shape.push(b'*');
@@ -156,7 +213,7 @@ impl Shaper {
                 _ => self.mask_parts(word, after_value),
             };
             // A run of values is one value, since lists and sizes vary in length.
-            if is_value && after_value {
+            if is_value && after_value && (self.is_first_edition || word[0] != b'(' || word.ends_with(b")")) {
                 self.shape.truncate(written);
                 let closing = word.last().filter(|last| b"\")]".contains(last) && !b"\"([".contains(&word[0]));
                 closing.into_iter().for_each(|&closing| self.shape.insert(written - 1, closing));
@@ -167,24 +224,22 @@ impl Shaper {
             after_value = is_value || word[0] == b'/';
         }
         self.shape.pop();
-        // `[request: *]` before a message is context, as the header is.
-        let context = self.shape.starts_with(b"[").then(|| self.shape.iter().position(|&byte| byte == b' ')).flatten();
-        let start = context.filter(|&space| self.shape[space - 1..].starts_with(b": *] ")).map_or(0, |space| space + 4);
-        if self.shape.is_empty() { b"*" } else { &self.shape[start..] }
+        if self.shape.is_empty() {
+            self.shape.push(b'*');
+        }
     }
 
     /// Only the steps of the path that are ids are masked, and the query is dropped.
-    fn mask_route(&mut self, route: &[u8]) -> &[u8] {
+    fn mask_route(&mut self, route: &[u8]) {
         for step in route.split(|&byte| byte == b'?').take(1).flat_map(|path| path.split(|&byte| byte == b'/')) {
-            let digits = step.iter().filter(|byte| byte.is_ascii_digit()).count();
-            let is_id = digits > 2
-                || (digits > 0 && digits == step.len())
-                || (digits > 0 && step.len() > 7 && step.iter().all(u8::is_ascii_hexdigit));
-            self.shape.extend_from_slice(if is_id { b"*" } else { step });
-            self.shape.push(b'/');
+            // The ending tells a picture from a page.
+            let dot = step.iter().rposition(|&byte| byte == b'.').filter(|_| !self.is_first_edition);
+            let is_ending =
+                |&dot: &usize| step.get(dot + 1).is_some_and(u8::is_ascii_alphabetic) && step.len() - dot <= 6;
+            let (name, ending) = step.split_at(dot.filter(is_ending).unwrap_or(step.len()));
+            self.shape.extend([if is_id_in_route(name) { b"*" } else { name }, ending, b"/"].into_iter().flatten());
         }
         self.shape.pop();
-        &self.shape
     }
 
     /// Writes the word with its values masked. Returns whether it is nothing but values and punctuation.
@@ -212,7 +267,11 @@ impl Shaper {
                         && !letters
                         && if after_value || values { goes_with_a_number(bare) } else { is_calendar(bare) }
                 }
-                _ => classes & LETTER == 0 || !is_name_with_digits(part),
+                _ => {
+                    classes & LETTER == 0
+                        || !is_name_with_digits(part)
+                        || (!self.is_first_edition && ends_in_an_id(bare))
+                }
             };
             if is_value {
                 match open_mask {

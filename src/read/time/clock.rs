@@ -51,7 +51,18 @@ struct Clock {
 
 impl Clock {
     fn new(order: DateOrder, is_counter: bool) -> Self {
-        Clock { order, is_counter, calendar: None, zone: 0, last_zone: 0, is_local: false, first_month: None, previous: None, turns: 0, today: None }
+        Clock {
+            order,
+            is_counter,
+            calendar: None,
+            zone: 0,
+            last_zone: 0,
+            is_local: false,
+            first_month: None,
+            previous: None,
+            turns: 0,
+            today: None,
+        }
     }
 
     #[inline]
@@ -79,7 +90,8 @@ impl Clock {
             }
             (Date::Yearless(month, day), _) => {
                 let month_now = i64::from(month);
-                let jump = month_now - self.previous.replace(month_now).unwrap_or(*self.first_month.get_or_insert(month_now));
+                let jump =
+                    month_now - self.previous.replace(month_now).unwrap_or(*self.first_month.get_or_insert(month_now));
                 // A file with the newest first goes from January back to December.
                 self.turns += i64::from(jump < -6) - i64::from(jump > if self.turns > 0 { 6 } else { 9 });
                 let day = i64::from(NaiveDate::from_ymd_opt(LEAP_YEAR, month, day)?.ordinal0());
@@ -185,8 +197,15 @@ impl Clocks {
         let order = given.unwrap_or(DateOrder::Dmy);
         let clock = Clock::new(order, false);
         let columns = vec![(clock, Column::default())];
-        let mut clocks =
-            Clocks { columns, ends: clock, is_given: given.is_some(), evidence: None, hour: Hour::default(), calendar, file_starts: vec![] };
+        let mut clocks = Clocks {
+            columns,
+            ends: clock,
+            is_given: given.is_some(),
+            evidence: None,
+            hour: Hour::default(),
+            calendar,
+            file_starts: vec![],
+        };
         let mut counter_lead = 0;
         for text in sample {
             let stamp = clocks.parse(text);
@@ -204,7 +223,14 @@ impl Clocks {
         }
         let clock = |order| Clock::new(order, self.ends.is_counter);
         let columns = orders.iter().map(|&order| (clock(order), Column::default())).collect();
-        Clocks { columns, ends: clock(orders[0]), evidence: self.evidence.clone(), hour: Hour::default(), file_starts: vec![], ..*self }
+        Clocks {
+            columns,
+            ends: clock(orders[0]),
+            evidence: self.evidence.clone(),
+            hour: Hour::default(),
+            file_starts: vec![],
+            ..*self
+        }
     }
 
     /// Fresh clocks, if an order has turned out possible that these did not read.
@@ -274,7 +300,8 @@ impl Clocks {
         if let Some(likely @ [_, ..]) = likely.as_deref() {
             self.columns.retain(|column| likely.contains(&column.0.order));
         }
-        let mut times = self.columns.into_iter().map(|(clock, ranks)| clock.times(ranks, self.calendar, &self.file_starts));
+        let mut times =
+            self.columns.into_iter().map(|(clock, ranks)| clock.times(ranks, self.calendar, &self.file_starts));
         let first = times.next().unwrap_or_default();
         let open = self.evidence.zip(likely).filter(|(_, likely)| likely.len() != 1).map(|(evidence, likely)| {
             OpenDates { example: evidence.example, other_times: times.filter(|_| !likely.is_empty()).collect() }

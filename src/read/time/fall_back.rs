@@ -46,7 +46,8 @@ pub fn undo_fall_backs(ranks: &mut Column, zone: i64, calendar: Calendar, file_s
             let time = Times::time_of(rank)?;
             let passed = hours.partition_point(|&hour| hour + HOUR <= time);
             let is_in_one = hours.get(passed) == Some(&hour_of(time));
-            let is_second = is_in_one && repeats.iter().any(|(hour, rows)| *hour == hours[passed] && rows.contains(&row));
+            let is_second =
+                is_in_one && repeats.iter().any(|(hour, rows)| *hour == hours[passed] && rows.contains(&row));
             Some(Times::rank_of(time.saturating_add(HOUR * (passed + usize::from(is_second)) as i64)))
         };
         *ranks = ranks.iter().enumerate().map(|entry| moved(entry).unwrap_or(0)).collect();

@@ -43,17 +43,23 @@ impl Zone {
 
 /// Words in capitals that follow a stamp and end as a zone's name does.
 fn is_word(word: &str) -> bool {
-    ["GET", "PUT", "POST", "SET", "CRIT", "ALERT", "AUDIT", "START", "ABORT", "EXIT", "INIT", "TEST", "SENT", "OUT", "HINT"]
-        .into_iter()
-        .chain(["EVENT", "WAIT", "ROOT", "BOOT", "HOST", "REST", "LIST", "MQTT", "NET", "NOT", "LEFT", "RESET", "PRINT"])
-        .any(|known| known == word)
+    [
+        "GET", "PUT", "POST", "SET", "CRIT", "ALERT", "AUDIT", "START", "ABORT", "EXIT", "INIT", "TEST", "SENT", "OUT",
+        "HINT",
+    ]
+    .into_iter()
+    .chain(["EVENT", "WAIT", "ROOT", "BOOT", "HOST", "REST", "LIST", "MQTT", "NET", "NOT", "LEFT", "RESET", "PRINT"])
+    .any(|known| known == word)
 }
 
 /// Without what some languages write after a time: Go's `m=+0.001`, JavaScript's `(Name of the zone)`, Java's `[Area/City]`.
 fn without_remark(text: &[u8]) -> &[u8] {
     let start = match text.last() {
-        Some(b')') => memchr::memchr(b'(', text).filter(|_| text.ends_with(b"Time)") || memchr::memmem::find(text, b"GMT").is_some()),
-        Some(b']') => memchr::memrchr(b'[', text).filter(|&at| text[at..].contains(&b'/') && text[at + 1].is_ascii_uppercase()),
+        Some(b')') => memchr::memchr(b'(', text)
+            .filter(|_| text.ends_with(b"Time)") || memchr::memmem::find(text, b"GMT").is_some()),
+        Some(b']') => {
+            memchr::memrchr(b'[', text).filter(|&at| text[at..].contains(&b'/') && text[at + 1].is_ascii_uppercase())
+        }
         _ => memchr::memchr(b'=', text).filter(|&at| text[..at].ends_with(b" m")).map(|at| at - 2),
     };
     &text[..start.unwrap_or(text.len())]
@@ -185,7 +191,11 @@ impl Stamp {
             if byte.is_ascii_digit() {
                 let (before, digits) = (scanner.0, scanner.take(u8::is_ascii_digit));
                 let compact_date = count == 1 && numbers[0].len() >= 6;
-                if count == 0 && time.is_none() && matches!(digits, [b'1', b'9', ..] | [b'2', b'0', ..]) && digits.len() == 14 {
+                if count == 0
+                    && time.is_none()
+                    && matches!(digits, [b'1', b'9', ..] | [b'2', b'0', ..])
+                    && digits.len() == 14
+                {
                     // The time is read next, as if a space stood before it.
                     (numbers[0], count) = (&digits[..8], 1);
                     scanner.0 = &before[8..];
@@ -202,7 +212,10 @@ impl Stamp {
                         scanner.digits_after(b":").map(|milli| i64::from(value(milli).min(999)) * 1_000_000)
                     });
                     time = Some(clock(value(digits), value(minutes), seconds)? + part.unwrap_or(0));
-                } else if time.is_some() && (digits.len() != 4 || month.is_none() || !(1970..2100).contains(&value(digits))) && count > 0 {
+                } else if time.is_some()
+                    && (digits.len() != 4 || month.is_none() || !(1970..2100).contains(&value(digits)))
+                    && count > 0
+                {
                     return None;
                 } else {
                     *numbers.get_mut(count)? = digits;
@@ -261,6 +274,16 @@ impl Stamp {
             Date::Open(numbers) => ORDERS.into_iter().any(|order| arrange(numbers, order).is_some()),
         };
         plausible.then_some(Stamp { date, time: time.map(|time| time - zone.offset().unwrap_or(0)), zone })
+    }
+
+    /// Nanoseconds since 1970, or since midnight if it has no date.
+    pub fn instant(&self) -> Option<i64> {
+        let days = match self.date {
+            Date::Absent => 0,
+            Date::Whole(year, month, day) => NaiveDate::from_ymd_opt(year, month, day)?.to_epoch_days(),
+            Date::Yearless(..) | Date::Open(_) => return None,
+        };
+        i64::from(days).checked_mul(DAY)?.checked_add(self.time?)
     }
 
     /// Higher for a stamp that says more.

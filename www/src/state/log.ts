@@ -29,7 +29,12 @@ export const opening = signal<{ name: string; share: number; engine: Engine } | 
 /** Files that could not be read, kept so that other settings can be tried on them. */
 export const refused = signal<Origin | undefined>(undefined);
 
-const choices = stored<Record<string, ReadSettings>>("reading", {});
+/** Choices from release 0.1.0 name the fields and kinds of the first edition. */
+const earlierChoices = Object.entries(stored<Record<string, ReadSettings>>("reading", {}).peek());
+const choices = stored<Record<string, ReadSettings>>(
+  "reading-2",
+  Object.fromEntries(earlierChoices.map(([files, settings]) => [files, { ...settings, edition: 1 }])),
+);
 const MOST_REMEMBERED = 50;
 let opened = 0;
 let spare: Engine | undefined;

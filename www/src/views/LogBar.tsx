@@ -5,6 +5,7 @@ import { log, nameOf, opening, stopReading } from "../state/log";
 import { route } from "../state/route";
 import { count, number } from "../ui/words";
 import { first, isAtFirstScreen } from "./FirstScreen";
+import { Doubts } from "./read/Doubts";
 import { FilterChips } from "./read/Filters";
 
 function Facts({ summary, example }: { summary: Summary; example: string | undefined }) {
@@ -45,7 +46,8 @@ export function LogBar({ isShown }: { isShown: boolean }) {
   const reading = open && !log.value ? undefined : opening.value;
   const work = working.value;
   if (!reading && !work && !(isShown && open)) return null;
-  const notices = reading || route.value.view === "read" ? [] : (open?.summary.notices ?? []);
+  const notices =
+    reading || route.value.view === "read" ? [] : (open?.summary.notices.slice(open.summary.doubts) ?? []);
   return (
     <section class="log-bar" aria-label="The log">
       <div class="facts">
@@ -70,6 +72,7 @@ export function LogBar({ isShown }: { isShown: boolean }) {
           </button>
         </div>
       )}
+      {!reading && isShown && log.value && <Doubts open={log.value} />}
       {notices.slice(0, 2).map((notice) => (
         <p key={notice} class="notice" title={notice}>
           {notice}

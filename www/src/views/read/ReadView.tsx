@@ -24,7 +24,7 @@ function Choices({ settings, summary, onChange }: ChoicesProps) {
   const formats = useAnswer(null, () => tools().formatNames()).value ?? [];
   const guessed = summary?.settings;
   const text = (
-    name: keyof typeof PARTS | "traceBy" | "traceStart" | "pattern" | "separator",
+    name: keyof typeof PARTS | "traceBy" | "traceStart" | "joinBy" | "encoding" | "pattern" | "separator",
     label: string,
     placeholder = guessed?.[name],
   ) => (
@@ -65,7 +65,9 @@ function Choices({ settings, summary, onChange }: ChoicesProps) {
         onChange={(format) => onChange({ format: format || undefined })}
       />
       {text("traceBy", "Trace key: a field, a+b, an expression, or file")}
-      {text("traceStart", "A new trace begins at lines that match", "a regular expression")}
+      {text("traceStart", "A new trace begins at lines that match", guessed?.traceStart ?? "a regular expression")}
+      {guessed?.templates &&
+        text("joinBy", "Lines without the key join the trace of their", guessed.joinBy ?? "thread, or file")}
       {hasFields && (Object.keys(PARTS) as (keyof typeof PARTS)[]).map(part)}
       {hasFields && (
         <Select<DateOrder | "">
@@ -80,6 +82,7 @@ function Choices({ settings, summary, onChange }: ChoicesProps) {
           onChange={(order) => onChange({ dateOrder: order || undefined })}
         />
       )}
+      {text("encoding", "Encoding", "utf-8, or such as windows-1252")}
       {guessed?.format === "texada" && text("separator", "Line that ends a trace", "--")}
       {text("pattern", "Or read each line with named groups", String.raw`(?<trace>\S+) (?<event>.*)`)}
       {summary && hasFields && (
@@ -108,17 +111,17 @@ function Keys({ summary: { keys }, onChange }: { summary: Summary; onChange: Cho
     <section>
       <h2>What makes a trace</h2>
       <p class="quiet">
-        Rules are found within traces, so this choice matters most. The figures are for the first{" "}
+        Rules are found within traces, so this choice matters most. The figures are for a sample of{" "}
         {count(keys[0]?.sampled ?? 0, "record")}.
       </p>
       <div class="keys">
-        {keys.map(({ traceBy, name, traces, events }, nth) => (
+        {keys.map(({ traceBy, joinBy, name, traces, events }, nth) => (
           <button
             key={traceBy}
             type="button"
             aria-pressed={nth === 0}
             title={traceBy}
-            onClick={() => onChange({ traceBy })}
+            onClick={() => onChange({ traceBy, joinBy: joinBy ?? undefined })}
           >
             <strong>{name}</strong>
             <small>
@@ -210,7 +213,7 @@ export function ReadView() {
           </a>
         </div>
       </div>
-      {open?.summary.notices.map((notice) => (
+      {open?.summary.notices.slice(open.summary.doubts).map((notice) => (
         <p key={notice} class="warning">
           {notice}
         </p>

@@ -1,9 +1,9 @@
-//! The header of a plain log's lines, learnt from its first lines: a stamp, then level, thread, component and the like.
+//! A plain log's header as release 0.1.0 learnt it. Version 1 rules name the components and messages that this gives.
 
-use crate::read::messages::without_digits;
+use super::form::trim;
+use super::{COMPONENT, Found, HOST, LEVEL, PID, THREAD, TIME};
 use crate::read::time::{Stamp, is_epoch};
 use std::ops::Range;
-use wide::u8x16;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 enum Part {
@@ -26,30 +26,9 @@ pub struct Header {
     parts: Vec<(Part, usize)>,
     /// Whether bars part the words too.
     bars: bool,
-    /// The first line up to the end of its stamp, and where in it the stamp begins. Lines that differ from this only in
-    /// their digits need no closer look.
-    model: (String, usize),
 }
 
-#[derive(Default)]
-pub struct Fields<'a> {
-    pub time: &'a str,
-    pub level: &'a str,
-    pub component: &'a str,
-    pub pid: &'a str,
-    pub thread: &'a str,
-    pub host: &'a str,
-    pub message: &'a str,
-}
-
-/// As `trim_matches` for ASCII signs, without decoding characters.
-#[inline]
-fn trim(text: &str, is_sign: impl Fn(u8) -> bool) -> &str {
-    let text = &text[text.bytes().take_while(|&byte| is_sign(byte)).count()..];
-    &text[..text.len() - text.bytes().rev().take_while(|&byte| is_sign(byte)).count()]
-}
-
-pub fn is_level(word: &str) -> bool {
+fn is_level(word: &str) -> bool {
     const LEVELS: &[&str] = &[
         "info",
         "warn",
@@ -117,15 +96,6 @@ impl Header {
                 return Some(text.split_at(from + 1));
             }
         }
-        let bar = u8x16::splat(if self.bars { b'|' } else { b' ' });
-        while let Some(&block) = text.as_bytes()[from..].first_chunk() {
-            let block = u8x16::from_array(block);
-            let ends = (block.min(u8x16::splat(b' ')).simd_eq(block) | block.simd_eq(bar)).to_bitmask();
-            if ends != 0 {
-                return Some(text.split_at(from + ends.trailing_zeros() as usize));
-            }
-            from += 16;
-        }
         Some(text.split_at(from + text.as_bytes()[from..].iter().take_while(|&&byte| !parts(byte)).count()))
     }
 
@@ -149,10 +119,6 @@ impl Header {
             (passed, rest) = (if passed.is_empty() { word } else { passed }, after);
         }
         None
-    }
-
-    pub fn has_stamp(&self) -> bool {
-        self.stamp.is_some()
     }
 
     pub fn learn(head: &str) -> Header {
@@ -183,12 +149,6 @@ impl Header {
         });
         header.stamp = rated.max().filter(|best| best.0 > 0).map(|(_, start, end)| start.0..end);
 
-        if let Some((line, (time, rest))) =
-            lines.iter().find_map(|line| Some((line, header.after_stamp(line)?))).filter(|_| header.has_stamp())
-        {
-            let head = &line[..line.len() - rest.len()];
-            header.model = head.rfind(time).map_or_else(Default::default, |start| (head.to_owned(), start));
-        }
         let mut rests: Vec<&str> =
             lines.iter().filter_map(|line| header.after_stamp(line).map(|found| found.1)).collect();
         while let Some(next) = header.next_part(&rests).filter(|_| header.parts.len() < 10) {
@@ -238,22 +198,6 @@ impl Header {
 
     #[inline]
     fn after_stamp<'a>(&self, line: &'a str) -> Option<(&'a str, &'a str)> {
-        let (model, start) = &self.model;
-        let is_alike = |head: &str| {
-            let blank = |block: &[u8; 16]| without_digits(u8x16::from_array(*block)).to_array();
-            let (head, model) = (head.as_bytes(), model.as_bytes());
-            let blocks_agree = |at: usize| head[at..].first_chunk().map(blank) == model[at..].first_chunk().map(blank);
-            match head.len().checked_sub(16) {
-                Some(last) => (0..last).step_by(16).all(blocks_agree) && blocks_agree(last),
-                None => head.iter().zip(model).all(|(a, b)| a == b || (a.is_ascii_digit() && b.is_ascii_digit())),
-            }
-        };
-        if let Some((head, rest)) = line
-            .split_at_checked(model.len())
-            .filter(|(head, rest)| !head.is_empty() && rest.starts_with([' ', '|']) && is_alike(head))
-        {
-            return Some((head[*start..].strip_suffix(']').unwrap_or(&head[*start..]), rest));
-        }
         match &self.stamp {
             Some(words) => self
                 .words(line, words)
@@ -265,37 +209,33 @@ impl Header {
 
     /// `None` if the line has no header, and so belongs to the record before it.
     #[inline]
-    pub fn split<'a>(&self, line: &'a str) -> Option<Fields<'a>> {
-        let (time, mut rest) = self.after_stamp(line)?;
-        let mut fields = Fields { time, ..Fields::default() };
+    pub fn split<'a>(&self, line: &'a str) -> Option<Found<'a>> {
+        let (mut found, (time, mut rest)) = (Found::default(), self.after_stamp(line)?);
+        let fields = &mut found.0;
+        fields[TIME] = time;
         for &(part, reach) in &self.parts {
             let Some((word, passed, after)) = self.find(rest, (part, reach)) else { continue };
             let bare = trim(word, |byte| matches!(byte, b'[' | b']' | b'(' | b')' | b':' | b',' | b' '));
             match part {
-                Part::Level => (fields.level, fields.host) = (bare, passed),
+                Part::Level => (fields[LEVEL], fields[HOST]) = (bare, passed),
                 Part::Tag => {
                     let tag = trim(word, |byte| matches!(byte, b':' | b']'));
-                    let bracket = tag.bytes().position(|byte| byte == b'[');
-                    (fields.component, fields.pid) =
-                        bracket.map_or((tag, fields.pid), |at| (&tag[..at], &tag[at + 1..]));
-                    fields.host = passed;
+                    (fields[COMPONENT], fields[PID]) = tag.split_once('[').unwrap_or((tag, fields[PID]));
+                    fields[HOST] = passed;
                 }
-                Part::Dotted => fields.component = word,
-                Part::Dash if !passed.is_empty() => fields.component = passed,
-                Part::Number if fields.pid.is_empty() => fields.pid = word,
-                Part::Bracket if fields.component.is_empty() && bare.bytes().all(|byte| !byte.is_ascii_digit()) => {
-                    (fields.component, fields.thread) =
-                        (bare, if fields.thread.is_empty() { bare } else { fields.thread });
+                Part::Dotted => fields[COMPONENT] = word,
+                Part::Dash if !passed.is_empty() => fields[COMPONENT] = passed,
+                Part::Number if fields[PID].is_empty() => fields[PID] = word,
+                Part::Bracket if fields[COMPONENT].is_empty() && bare.bytes().all(|byte| !byte.is_ascii_digit()) => {
+                    (fields[COMPONENT], fields[THREAD]) =
+                        (bare, if fields[THREAD].is_empty() { bare } else { fields[THREAD] });
                 }
-                Part::Number | Part::Bracket if fields.thread.is_empty() => fields.thread = bare,
+                Part::Number | Part::Bracket if fields[THREAD].is_empty() => fields[THREAD] = bare,
                 Part::Number | Part::Bracket | Part::Dash => {}
             }
             rest = after;
         }
-        fields.message = trim(rest, |byte| matches!(byte, b' ' | b'\t' | b'|'));
-        if fields.message.is_empty() {
-            fields.message = if fields.component.is_empty() { "(no message)" } else { fields.component };
-        }
-        Some(fields)
+        found.end_with(rest);
+        Some(found)
     }
 }

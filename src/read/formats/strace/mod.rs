@@ -1,32 +1,37 @@
 //! strace and ltrace. A call may be cut in two by another thread's, and the tracer's own remarks may land anywhere.
 
-use super::resources::{Resources, descriptor, starts_a_thread};
-use super::{Format, LINE_ORDER, Layout, Parts, first_lines, share_of_lines};
+mod line;
+mod per_process;
+mod resources;
+
+pub use per_process::Process;
+
+use super::{Format, LINE_ORDER, Layout, Parts, first_lines};
 use crate::error::{Reason, Result};
-use crate::log::{Field, Names, Place, SECOND};
+use crate::log::{Column, Field, Names, Place, Row, SECOND};
 use crate::read::account::Notice;
 use crate::read::input::Input;
 use crate::read::records::Records;
-use crate::read::time::{duration, is_epoch};
+use crate::read::time::duration;
+use line::{Body, Prefix, first_argument, result_of, split, time_taken};
+use resources::{Resources, Use, descriptor, starts_a_thread};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 pub const STRACE: Format = Format {
     name: "strace",
     title: "system calls (strace)",
     detect,
-    read: |input, records| read(input, records, Resources::of_descriptors()),
+    read: |input, records| read(input, records, false),
     layout: Layout::Fixed(Parts { time: Some(LINE_ORDER), clock: Some("time"), ..Parts::of("thread", "call") }),
-    actions: false,
-    keys_are_per_file: true,
+    ..Format::CALLS_IN_FILES
 };
 
 pub const LTRACE: Format = Format {
     name: "ltrace",
     title: "library calls (ltrace)",
     detect: |head| detect(head) && is_of_a_library(head),
-    read: |input, records| read(input, records, Resources::of_handles()),
+    read: |input, records| read(input, records, true),
     ..STRACE
 };
 
@@ -36,10 +41,17 @@ fn detect(head: &str) -> bool {
         match split(line).1 {
             Body::Call(..) | Body::Resumed(..) => ends_as_one,
             Body::Remark => true,
-            Body::Other => false,
+            Body::Detail | Body::Other => false,
         }
     };
-    share_of_lines(head, is_traced) >= 0.4 && first_lines(head).any(|line| result_of(line).is_some())
+    let lines = || {
+        head.lines()
+            .map(str::trim_end)
+            .filter(|line| !line.is_empty() && !matches!(split(line).1, Body::Detail))
+            .take(200)
+    };
+    lines().filter(|line| is_traced(line)).count() * 10 >= lines().count() * 4
+        && lines().any(|line| result_of(line).is_some())
 }
 
 fn is_of_a_library(head: &str) -> bool {
@@ -49,74 +61,13 @@ fn is_of_a_library(head: &str) -> bool {
     head.contains("+++ exited (status") || head.contains("<no return ...>") || first_lines(head).any(is_library_call)
 }
 
-enum Body<'a> {
-    /// The name, and everything after the opening bracket.
-    Call(&'a str, &'a str),
-    Resumed(&'a str, &'a str),
-    Remark,
-    Other,
-}
-
-/// What stands before a call. Each is empty where the line has none.
-#[derive(Clone, Copy)]
-struct Prefix<'a> {
-    thread: &'a str,
-    stamp: &'a str,
-}
-
-fn split(line: &str) -> (Prefix<'_>, Body<'_>) {
-    let (mut thread, mut stamp) = ("", "");
-    let mut rest = line.trim_ascii_start();
-    if let Some((pid, after)) = rest.strip_prefix("[pid").and_then(|rest| rest.split_once(']')) {
-        (thread, rest) = (pid.trim(), after.trim_ascii_start());
-    }
-    // A pid, then stamps and instruction pointers.
-    while rest.starts_with(|c: char| c.is_ascii_digit() || c == '[')
-        && let Some(length) = rest.bytes().position(|byte| byte == b' ')
-    {
-        let word = &rest[..length];
-        let digits = word.bytes().take_while(u8::is_ascii_digit).count();
-        match word.as_bytes().get(digits) {
-            None | Some(b'<') if thread.is_empty() && digits < 9 => thread = &word[..digits],
-            Some(b':') => stamp = word,
-            _ if is_epoch(word.as_bytes()) => stamp = word,
-            _ => {}
-        }
-        rest = rest[length..].trim_ascii_start();
-    }
-    let prefix = Prefix { thread: descriptor(thread), stamp };
-    if let Some((name, after)) = rest.strip_prefix("<... ").and_then(|rest| rest.split_once(" resumed>")) {
-        return (prefix, Body::Resumed(name, after));
-    }
-    if ["+++", "---", "strace: ", "Process "].iter().any(|mark| rest.starts_with(mark)) {
-        return (prefix, Body::Remark);
-    }
-    let length = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_.@:->+".contains(byte)).count();
-    // ltrace writes `caller.so->call` and `call@library.so`.
-    let mut name = &rest[..length];
-    if name.bytes().any(|byte| byte == b'>' || byte == b'@') {
-        name = name.rsplit("->").next().and_then(|name| name.split('@').next()).unwrap_or("");
-    }
-    match rest[length..].strip_prefix('(') {
-        Some(after) if !name.is_empty() => (prefix, Body::Call(name, after)),
-        _ => (prefix, Body::Other),
-    }
-}
-
-/// The arguments and the result, if the call ends in `text`.
-fn result_of(text: &str) -> Option<(&str, &str)> {
-    let signs = memchr::memrchr_iter(b'=', text.as_bytes());
-    let ends = signs.filter_map(|at| Some((text[..at].trim_ascii_end(), text[at..].strip_prefix("= ")?)));
-    ends.filter(|_| !text.ends_with("...>")).find_map(|(before, result)| Some((before.strip_suffix(')')?, result)))
-}
-
 /// A call that has begun. Its text is copied only if its end is on a later line.
 struct Call<'a> {
     name: Cow<'a, str>,
     arguments: Cow<'a, str>,
     stamp: Cow<'a, str>,
     place: Place,
-    resource: Option<Rc<str>>,
+    resource: Option<Use>,
 }
 
 impl Call<'_> {
@@ -142,6 +93,10 @@ struct Reader {
     interrupted: Option<u32>,
     /// strace names no thread while there is only one.
     unnamed: Unnamed,
+    /// The sum of the pauses that `-r` gives.
+    elapsed: i64,
+    /// Calls on descriptors that their process inherited. They count only if it turns out to be the heir.
+    on_inherited: Vec<(Row, Use)>,
 }
 
 #[derive(Default)]
@@ -173,15 +128,16 @@ impl Reader {
             if self.unnamed.alias.is_none() && self.unnamed.seen {
                 self.unnamed.children.push(returned.to_owned());
             }
-            self.resources.adopt(thread, self.threads.intern(returned), &arguments);
+            self.resources.adopt(thread, self.threads.intern(returned));
         }
-        let opened = self.resources.finish(thread, &name, &arguments, returned);
-        let mut resources = resource.iter().chain(&opened);
+        let changed = self.resources.finish(thread, &name, &arguments, returned);
+        let uses = || resource.iter().chain(&changed);
+        let mut resources = uses().filter(|used| !used.is_inherited).map(|used| self.resources.name(used.resource));
         let errno = if returned == "-1" { result.split(' ').nth(1).unwrap_or("error") } else { "" };
         let values = [
             self.threads.text(thread),
             &name,
-            resources.next().map_or("", |resource| resource),
+            resources.next().unwrap_or(""),
             if errno.is_empty() { "ok" } else { errno },
             &stamp,
             errno,
@@ -198,6 +154,7 @@ impl Reader {
                 let value = records.fields.intern(resource.as_bytes());
                 records.fields.set_further(self.fields[2], row, value);
             }
+            self.on_inherited.extend(uses().filter(|used| used.is_inherited).map(|&used| (row, used)));
         }
         Ok(())
     }
@@ -218,7 +175,18 @@ impl Reader {
         Ok(())
     }
 
-    fn line(&mut self, records: &mut Records, place: Place, text: &str) -> Result<()> {
+    /// Its own stamp, or the time since the first call.
+    fn stamp<'a>(&mut self, prefix: Prefix<'a>) -> Cow<'a, str> {
+        let Some(pause) = duration(prefix.pause.as_bytes(), Some(SECOND)).filter(|_| prefix.stamp.is_empty()) else {
+            return prefix.stamp.into();
+        };
+        self.elapsed = self.elapsed.saturating_add(pause);
+        let (seconds, rest) = (self.elapsed / SECOND, self.elapsed % SECOND);
+        format!("{:02}:{:02}:{:02}.{rest:09}", seconds / 3600 % 24, seconds / 60 % 60, seconds % 60).into()
+    }
+
+    /// `process` is that of the file, if each has its own.
+    fn line(&mut self, records: &mut Records, place: Place, text: &str, process: Option<&str>) -> Result<()> {
         if let Some(child) = text
             .strip_suffix(" attached")
             .and_then(|text| text.rsplit_once("Process "))
@@ -226,25 +194,25 @@ impl Reader {
         {
             self.unnamed.children.push(child.1.to_owned());
         }
-        match split(text) {
-            (prefix, Body::Call(name, rest)) => {
+        let (mut prefix, body) = split(text);
+        if let Some(process) = process {
+            // Pauses in one file say nothing about the others.
+            (prefix.thread, prefix.pause) = (process, "");
+        }
+        let stamp = self.stamp(prefix);
+        match body {
+            Body::Call(name, rest) => {
                 let thread = self.thread(prefix.thread);
                 let ended = result_of(rest);
                 let arguments = ended.map_or(rest, |ended| ended.0);
                 let resource = self.resources.begin(thread, name, arguments);
-                let call = Call {
-                    name: name.into(),
-                    arguments: arguments.into(),
-                    stamp: prefix.stamp.into(),
-                    place,
-                    resource,
-                };
+                let call = Call { name: name.into(), arguments: arguments.into(), stamp, place, resource };
                 match ended {
                     Some((_, result)) => self.finish(records, thread, call, result),
                     None => self.resume(records, thread, call, rest),
                 }
             }
-            (prefix, Body::Resumed(name, rest)) => {
+            Body::Resumed(name, rest) => {
                 let thread = self.thread(prefix.thread);
                 let take = |calls: &mut Vec<Call<'static>>| {
                     Some(calls.remove(calls.iter().rposition(|call| name.starts_with(&*call.name))?))
@@ -258,11 +226,15 @@ impl Reader {
                 records.account.add(Reason::CallEnd, place, text.as_bytes());
                 found.map_or(Ok(()), |(thread, call)| self.resume(records, thread, call, rest))
             }
-            (_, Body::Remark) => {
+            Body::Detail => {
+                records.account.add(Reason::TracerDetail, place, text.as_bytes());
+                Ok(())
+            }
+            Body::Remark => {
                 records.account.add(Reason::TracerRemark, place, text.as_bytes());
                 Ok(())
             }
-            (_, Body::Other) => {
+            Body::Other => {
                 let cut = self.interrupted.take().and_then(|thread| Some((self.open.get_mut(&thread)?.pop()?, thread)));
                 let Some((call, thread)) = cut else {
                     records.skip(Reason::NotACall, place, text.as_bytes());
@@ -275,41 +247,68 @@ impl Reader {
     }
 }
 
-/// What a call works on, if that is a number, an address or a path.
-fn first_argument(arguments: &str) -> &str {
-    match arguments.as_bytes().first() {
-        Some(b'"') => arguments[1..].split('"').next().unwrap_or(""),
-        Some(b'0'..=b'9') => descriptor(arguments),
-        _ if arguments.starts_with("AT_FDCWD") => arguments.split('"').nth(1).unwrap_or(""),
-        _ => "",
+impl Reader {
+    fn new(records: &mut Records, has_handles: bool) -> Self {
+        let fields = records.named(FIELDS);
+        records.fields.pin(fields[2]);
+        Reader {
+            fields,
+            resources: Resources::new(has_handles, records.settings.is_first_edition()),
+            threads: Names::default(),
+            open: BTreeMap::new(),
+            interrupted: None,
+            unnamed: Unnamed::default(),
+            elapsed: 0,
+            on_inherited: vec![],
+        }
+    }
+
+    fn end(mut self, records: &mut Records, is_order_known: bool) -> Result<()> {
+        for (thread, calls) in std::mem::take(&mut self.open) {
+            calls.into_iter().try_for_each(|call| self.finish(records, thread, call, ""))?;
+        }
+        let (leaks, mut of_heirs) = (self.resources.settle(is_order_known), Column::default());
+        for &(row, used) in self.on_inherited.iter().filter(|(_, used)| self.resources.is_of_heir(*used)) {
+            of_heirs.set(row.index(), records.fields.intern(self.resources.name(used.resource).as_bytes()).0);
+        }
+        if of_heirs.len() > 0 {
+            records.fields.fill(self.fields[2], &of_heirs);
+        }
+        if !leaks.is_empty() {
+            let first = leaks.iter().take(LEAKS_NAMED).map(|&leak| self.resources.name(leak).to_owned()).collect();
+            records.account.notice(Notice::NeverClosed { count: leaks.len(), first });
+        }
+        Ok(())
     }
 }
 
-/// With `-T` a result ends in the call's seconds: `<0.000012>`.
-fn time_taken(result: &str) -> Option<i64> {
-    let inside = result.as_bytes().strip_suffix(b">")?;
-    let opening = inside.iter().rposition(|&byte| byte == b'<').filter(|&at| inside[..at].ends_with(b" "))?;
-    duration(&inside[opening + 1..], Some(SECOND))
+fn read(input: &mut Input, records: &mut Records, has_handles: bool) -> Result<()> {
+    let may_be_one_of_many = !has_handles && records.builder.is_some() && !records.settings.is_first_edition();
+    if let Some(id) = records.one_of_several.as_deref().and_then(per_process::process_in).filter(|_| may_be_one_of_many)
+        && first_lines(&input.head()?).all(|line| split(line).0.thread.is_empty())
+    {
+        let mut process = Process { id: id.into(), lines: vec![] };
+        records.each_line(input, |_, line, text| {
+            process.lines.push((line.place, text.trim_ascii_end().into()));
+            Ok(())
+        })?;
+        records.processes.push(process);
+        return Ok(());
+    }
+    let mut reader = Reader::new(records, has_handles);
+    records.each_line(input, |records, line, text| reader.line(records, line.place, text.trim_ascii_end(), None))?;
+    reader.end(records, true)
 }
 
-fn read(input: &mut Input, records: &mut Records, resources: Resources) -> Result<()> {
-    let mut reader = Reader {
-        fields: records.named(FIELDS),
-        resources,
-        threads: Names::default(),
-        open: BTreeMap::new(),
-        interrupted: None,
-        unnamed: Unnamed::default(),
-    };
-    records.fields.pin(reader.fields[2]);
-    records.each_line(input, |records, line, text| reader.line(records, line.place, text.trim_ascii_end()))?;
-    for (thread, calls) in std::mem::take(&mut reader.open) {
-        calls.into_iter().try_for_each(|call| reader.finish(records, thread, call, ""))?;
+/// Reads the files of `strace -ff`, which were held back until the last.
+pub fn emit_processes(records: &mut Records) -> Result<()> {
+    let processes = std::mem::take(&mut records.processes);
+    let Some(builder) = records.builder.as_mut().filter(|_| !processes.is_empty()) else { return Ok(()) };
+    builder.table.files_are_merged = true;
+    let ((order, is_known), mut reader) = (per_process::in_one_order(&processes), Reader::new(records, false));
+    for (process, nth) in order {
+        let Process { id, lines } = &processes[process];
+        reader.line(records, lines[nth].0, &lines[nth].1, Some(id))?;
     }
-    let leaks = reader.resources.leaks();
-    if !leaks.is_empty() {
-        let first = leaks.iter().take(LEAKS_NAMED).map(|&leak| leak.to_owned()).collect();
-        records.account.notice(Notice::NeverClosed { count: leaks.len(), first });
-    }
-    Ok(())
+    reader.end(records, is_known)
 }

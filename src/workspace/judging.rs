@@ -1,0 +1,67 @@
+//! Reading files in the format that explains them best. The likeliest is kept unless its result is a failure.
+
+use crate::error::Result;
+use crate::read::{self, Format, Notice, ReadSettings, Request};
+use crate::slice::{Plan, Sliced};
+use std::rc::Rc;
+
+fn read_and_slice(mut request: Request, progress: &dyn Fn(u64)) -> Result<Sliced> {
+    loop {
+        let reading = read::read(&request, progress)?;
+        let plan = Plan::new(&reading, &request.settings)?;
+        // A key that was guessed may be a field that was not kept whole.
+        let mut lacking = plan.lacking(&reading);
+        lacking.retain(|field| !request.pins.contains(field));
+        if lacking.is_empty() {
+            return plan.slice(Rc::new(reading), &request.settings);
+        }
+        request.pins.extend(lacking);
+    }
+}
+
+fn in_format(request: &Request, format: &Format) -> Request {
+    let settings = ReadSettings { format: Some(format.name.into()), ..request.settings.clone() };
+    Request { settings, ..request.clone() }
+}
+
+pub(super) fn best_reading(request: Request, progress: &dyn Fn(u64)) -> Result<Sliced> {
+    let first = read_and_slice(request.clone(), progress);
+    let is_open =
+        request.settings.format.is_none() && request.settings.pattern.is_none() && request.settings.separator.is_none();
+    let has_failed = first.as_ref().map_or_else(|error| error.is_about_events(), |log| log.failure().is_some());
+    let is_words = first.as_ref().is_ok_and(|log| log.account.notices.contains(&Notice::ProseAsWords));
+    if !is_open || !(has_failed || is_words) {
+        return first;
+    }
+    let tried = first.as_ref().ok().map(|log| log.reading.format.name);
+    let mut rivals = read::fitting_formats(&request.sources, &request.settings);
+    if !rivals.first().is_some_and(|likeliest| likeliest.is_told_by_looks()) {
+        return first;
+    }
+    rivals.retain(|format| !format.is_sequences() && Some(format.name) != tried);
+    rivals.extend((is_words && rivals.is_empty()).then_some(read::PLAIN));
+    let holds = |format: &&Format| {
+        let trial = read_and_slice(Request { is_trial: true, ..in_format(&request, format) }, &|_| {});
+        trial.is_ok_and(|log| {
+            log.failure().is_none()
+                && log.keyless.len() * 2 <= log.reading.table.len()
+                && !log.account.notices.contains(&Notice::NoKey)
+        })
+    };
+    let better = rivals.iter().copied().find(holds).filter(|_| has_failed);
+    match better.and_then(|format| read_and_slice(in_format(&request, format), progress).ok()) {
+        Some(mut log) => {
+            let likelier = first.ok().map(|first| first.reading.format);
+            log.account.notices.extend(
+                likelier
+                    .map(|likelier| Notice::NotAsItLooks { looks: likelier.title, taken: log.reading.format.title }),
+            );
+            log.other_formats.extend(likelier);
+            Ok(log)
+        }
+        None => first.map(|mut log| {
+            log.other_formats = rivals;
+            log
+        }),
+    }
+}
