@@ -5,13 +5,13 @@ use tracelore::view::Fate;
 use tracelore::{ReadSettings, Workspace};
 
 #[track_caller]
-fn reads(text: &str, format: &str, expected: &str) -> Workspace {
+pub fn reads(text: &str, format: &str, expected: &str) -> Workspace {
     let workspace = Workspace::from_text(text).unwrap();
     assert_eq!((workspace.summary().format.as_str(), traces(&workspace).as_str()), (format, expected));
     workspace
 }
 
-fn with(json: &str) -> ReadSettings {
+pub fn with(json: &str) -> ReadSettings {
     serde_json::from_str(json).unwrap()
 }
 

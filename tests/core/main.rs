@@ -1,8 +1,10 @@
 //! Tests of the library and the command, through their public faces. They are one program, so that they link once.
 
+mod calls;
 mod charts;
 mod check;
 mod command;
+mod containers;
 mod events;
 mod formats;
 mod layers;
@@ -13,6 +15,7 @@ mod oracle;
 mod overview;
 mod papers;
 mod privacy;
+mod reading;
 mod scale;
 mod scenarios;
 mod shared_data;

@@ -103,15 +103,22 @@ impl<'de> de::Visitor<'de> for Flatten<'_, '_> {
     }
 
     /// Only for a string with escapes, as both JSON and colour codes need.
-    fn visit_str<E>(self, value: &str) -> std::result::Result<(), E> {
+    fn visit_str<E: de::Error>(self, value: &str) -> std::result::Result<(), E> {
         let is_first_edition = self.records.settings.is_first_edition();
         // Docker, journald and the like keep each line that a program wrote as the text of one member.
         let is_line =
             || self.path == "log" || (!is_first_edition && vocabulary::rank(vocabulary::MESSAGE, self.path).is_some());
-        if value.starts_with('{') && is_line() && serde_json::from_str::<IgnoredAny>(value).is_ok() {
-            let inner = Flatten { records: self.records, path: &mut String::new(), is_wary: false };
-            if inner.deserialize(&mut serde_json::Deserializer::from_str(value)).is_ok() {
-                return Ok(());
+        if value.starts_with('{') && is_line() {
+            let quoted = (!self.is_wary).then(|| with_odd_numbers_quoted(value.as_bytes())).flatten();
+            let object = quoted
+                .as_ref()
+                .filter(|found| value[found.1..].trim().is_empty())
+                .map_or(value.as_bytes(), |found| &found.0);
+            if serde_json::from_slice::<IgnoredAny>(object).is_ok() {
+                let inner = Flatten { records: self.records, path: &mut String::new(), is_wary: self.is_wary };
+                return inner.read(SliceRead::new(object)).map(drop).map_err(E::custom);
+            } else if self.is_wary && value.contains("NaN") {
+                return Err(E::custom("no number"));
             }
         }
         if is_first_edition { self.set(value) } else { self.set(&without_colours(value.into())) }

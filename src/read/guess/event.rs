@@ -164,6 +164,12 @@ impl Guesser<'_> {
             .take(EVENT_FIELDS_TRIED)
             .map(|trial| (self.merit(&trial, &records), trial))
             .collect();
+        // Where the field that is named so has one value, only one that is named too or shows a sequence is better.
+        rated.retain(|(_, trial)| {
+            named.is_none()
+                || trial.fields.iter().any(|&field| self.is_named(names::EVENT, field))
+                || self.predictability(trial, &records) > 0.1
+        });
         rated.sort_by(|a, b| b.0.total_cmp(&a.0));
         // A column that calls itself the activity is that, however few its values.
         let is_declared = |&field: &Field| {

@@ -147,7 +147,8 @@ fn examine(shapes: &[Vec<&str>], events: Option<&[u32]>, group: &[usize]) -> Res
         if varying.iter().all(|word| word.2 != position) {
             return (*word).to_owned();
         }
-        let ending = ending(word);
+        let is_quoted = events.is_some() && word.starts_with('"');
+        let ending = if is_quoted { ending(word).trim_start_matches('"') } else { ending(word) };
         let is_shared = group.iter().all(|&shape| shapes[shape][position].ends_with(ending));
         format!(
             "*{}",

@@ -92,7 +92,7 @@ pub fn is_id(value: &str) -> bool {
     match value.len() {
         _ if value.starts_with('*') => digits > 0 && digits + 1 == value.len(),
         ..5 => false,
-        ..8 => digits >= 4,
+        5..8 => digits >= 4,
         _ => digits >= 4 || is_hexadecimal,
     }
 }
@@ -152,7 +152,9 @@ impl Form {
             Form::Stamp(words) => return stamp_at(text, words),
             Form::Level if length <= 15 && is_level(bare(word)) => true,
             Form::Level => {
-                let glued = word.split_once(':').filter(|(level, _)| level.len() > 1 && is_level(level));
+                let glued = word
+                    .split_once([':', '/'])
+                    .filter(|(level, _)| is_level(level) && (level.len() > 1 || bytes[1] == b'/'));
                 let in_channel = || {
                     Some((word.strip_suffix(':')?.rsplit_once('.')?.1, rest))
                         .filter(|found| found.0.len() > 3 && is_level(found.0))
@@ -194,9 +196,9 @@ impl Form {
                 return Some((name, &text[name.len() + 1..]));
             }
             Form::Dotted => {
-                first.is_ascii_alphabetic()
+                (first.is_ascii_alphabetic() || first == b'.')
                     && (trim(word, |byte| byte == b'.').contains('.') || word.contains("::"))
-                    && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b"._$:/-".contains(byte))
+                    && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b"._$:/-[]".contains(byte))
             }
             Form::Column => return Some(text.split_at(memchr::memchr2(b'|', b'\t', text.as_bytes())?)),
             Form::Word => true,

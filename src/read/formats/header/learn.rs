@@ -177,6 +177,7 @@ impl<'a> Learner<'a> {
             (Form::Tag, 3, needs_level && !self.is_named()),
             (Form::Dash, if self.is_named() { 1 } else { 2 }, true),
             (Form::Id, 1, !self.is_named()),
+            (Form::Bracket, 1, !self.is_named()),
         ];
         options.into_iter().filter(|option| option.2).find_map(|(form, reach, _)| {
             let place = |text: &&'a str| {
@@ -189,6 +190,7 @@ impl<'a> Learner<'a> {
                 _ if first.starts_with(['{', '"']) => false,
                 Form::Dash if self.is_named() => words == 0 || first.contains(char::is_numeric),
                 Form::Dash if words == 1 => true,
+                Form::Bracket => !first.contains(char::is_lowercase),
                 Form::Level => {
                     value.len() > 1
                         && (!value.contains(char::is_lowercase) || (first == found[0].2 && self.header.has_stamp()))
@@ -244,7 +246,14 @@ impl Header {
 /// The lines that are neither blank nor part of a stack trace.
 pub(super) fn telling_lines(head: &str, has_names: bool) -> Vec<&str> {
     let own = head.lines().map(|line| named_line(line).filter(|_| has_names).map_or(line, |named| named.1));
-    own.map(str::trim_ascii_end).filter(|line| !line.is_empty() && !is_stack_frame(line)).collect()
+    let is_of_an_exception = |line: &str| {
+        let first = line.split([' ', ':']).next().unwrap_or("");
+        (first.len() > "Exception".len() && (first.ends_with("Error") || first.ends_with("Exception")))
+            || line.contains(" above exception")
+    };
+    own.map(str::trim_ascii_end)
+        .filter(|line| !line.is_empty() && !is_stack_frame(line) && !is_of_an_exception(line))
+        .collect()
 }
 
 pub(super) fn spread<'a>(lines: &[&'a str]) -> Vec<&'a str> {

@@ -76,6 +76,12 @@ fn component(header: &Header, outcome: &Outcome) -> Option<usize> {
     let is_name = |&cell: &usize| {
         outcome.mostly(cell, |value| !is_id(name_and_pid(value).0) || !name_and_pid(value).1.is_empty())
     };
+    let is_worker = |&cell: &usize| {
+        let is_numbered = |value: &str| name_and_pid(value).0.trim_end_matches(char::is_numeric).ends_with('-');
+        outcome.present(cell).any(is_numbered)
+            && !outcome.goes_with_message(cell)
+            && outcome.mostly(cell, |value| name_and_pid(value).1.is_empty())
+    };
     let is_thread = |value: &str| ["main", "thread"].iter().any(|word| value.to_lowercase().contains(word));
     let could_be = |&cell: &usize| {
         outcome.is_wordy(cell)
@@ -88,6 +94,7 @@ fn component(header: &Header, outcome: &Outcome) -> Option<usize> {
     };
     let merit = |&cell: &usize| (outcome.names(cell), outcome.mostly(cell, |value| value.contains('.')));
     of_form(&[Form::Tag, Form::Glued, Form::Dotted])
+        .filter(|cell| !is_worker(cell))
         .rfind(is_name)
         .or_else(|| of_form(&[Form::Bracket, Form::Column, Form::Word]).filter(could_be).max_by_key(merit))
 }
@@ -127,7 +134,7 @@ pub fn assign(header: &mut Header, lines: &[&str]) {
             Form::Bracket if is_number && outcome.mostly(nth, |value| value.len() < 7) => &[THREAD, PID],
             _ if is_number && (outcome.mostly(nth, |value| value.len() < 7) || !is_an_id) => &[PID, THREAD],
             _ if is_an_id => &IDS,
-            Form::Bracket | Form::Column => &[THREAD],
+            Form::Bracket | Form::Column | Form::Tag => &[THREAD],
             _ if outcome.mostly(nth, |value| value.contains(['-', '#', '_']) && !value.contains('.')) => {
                 &[THREAD, HOST]
             }
