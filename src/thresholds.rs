@@ -6,7 +6,7 @@ use crate::share::Share;
 
 // Reading
 
-/// The first records, on which formats and parts are guessed and keys rated: enough for a few hundred traces.
+/// The first records, on which formats and parts are guessed: enough for a few hundred traces.
 pub const SAMPLE_RECORDS: usize = 5_000;
 /// The sample ends here too, so that long records do not slow the start.
 pub const SAMPLE_BYTES: usize = 2 << 20;
@@ -51,7 +51,8 @@ pub const NOTABLE_TIES: Share = Share::per_mille(50);
 pub const RATED_FIELDS: usize = 60;
 /// Keys that are listed, the chosen one among them.
 pub const KEYS_OFFERED: usize = 7;
-/// The sample for keys is in so many stretches, taken from each file unless there are more than so many.
+/// Keys are rated on so many events, in so many stretches, taken from each file unless there are more than so many.
+pub const RATED_EVENTS: usize = 6_000;
 pub const RATED_STRETCHES: usize = 3;
 pub const FILES_RATED: usize = 8;
 /// Keys for which a thread is looked for that their keyless events could join by.

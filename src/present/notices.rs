@@ -18,7 +18,7 @@ impl Reason {
             Reason::BadJson => "is not valid JSON of the expected shape",
             Reason::BrokenDocument => "is a document that breaks off; its whole objects were read",
             Reason::CutOff => "is cut off",
-            Reason::NoPair => "has no key=value pair",
+            Reason::NoPair => "has no named value",
             Reason::BeforeFirstHeader => "comes before the first line with a header",
             Reason::NoMatch => "does not match the pattern",
             Reason::NoClock => "has no vector clock",

@@ -1,5 +1,6 @@
 //! A window onto one file's text that knows its place.
 
+use super::text::{ESCAPE, without_colours};
 use crate::error::{Limit, Result, fail};
 use crate::limits;
 use crate::log::Place;
@@ -19,6 +20,8 @@ pub struct Input<'a> {
     /// The byte before the buffer.
     last_dropped: u8,
     ended: bool,
+    /// Whether what lies ahead may have colour codes or NULs. One look at the buffer spares one at each line.
+    pub has_controls: bool,
     /// Why the stream ended early, if it did.
     pub broken: Option<String>,
 }
@@ -28,6 +31,7 @@ pub struct Line<'a> {
     pub text: &'a [u8],
     pub place: Place,
     pub terminated: bool,
+    pub may_have_controls: bool,
 }
 
 impl<'a> Input<'a> {
@@ -43,6 +47,7 @@ impl<'a> Input<'a> {
             first_line: line,
             last_dropped: b'\n',
             ended: false,
+            has_controls: false,
             broken: None,
         }
     }
@@ -84,6 +89,7 @@ impl<'a> Input<'a> {
                 Err(error) => (self.ended, self.broken) = (true, Some(error.to_string())),
             }
         }
+        self.has_controls = memchr::memchr2(ESCAPE, 0, self.ahead()).is_some();
         Ok(self.end > held)
     }
 
@@ -92,7 +98,7 @@ impl<'a> Input<'a> {
         self.fill()?;
         let head = &self.ahead()[..self.ahead().len().min(CHUNK)];
         let whole = if head.len() < CHUNK { head } else { &head[..memchr::memrchr(b'\n', head).unwrap_or(head.len())] };
-        Ok(super::text::without_colours(String::from_utf8_lossy(whole)).into_owned())
+        Ok(without_colours(String::from_utf8_lossy(whole)).into_owned())
     }
 
     #[inline]
@@ -131,7 +137,8 @@ impl<'a> Input<'a> {
         self.start += length;
         self.offset += length as u64;
         self.line += u64::from(terminated);
-        Ok((length > 0).then_some(Line { text: text.strip_suffix(b"\r").unwrap_or(text), place, terminated }))
+        let text = text.strip_suffix(b"\r").unwrap_or(text);
+        Ok((length > 0).then_some(Line { text, place, terminated, may_have_controls: self.has_controls }))
     }
 }
 

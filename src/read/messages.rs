@@ -4,7 +4,7 @@
 //! with its digits, and the letters of its long hexadecimal ids, as `0`.
 
 use super::records::Record;
-use super::template::{Shaper, blank_hexadecimal_ids};
+use super::template::{LEAST_HEXADECIMAL_ID, Shaper, blank_hexadecimal_ids};
 use super::values::{Spot, ValueNames, find_values};
 use crate::log::{Fields, Names, Row};
 use crate::thresholds::{LONGEST_SKELETON, SKELETONS};
@@ -26,54 +26,62 @@ pub fn without_digits(block: u8x16) -> u8x16 {
     block & !(within(block, b'0', b'9') & u8x16::splat(15))
 }
 
-/// Blanks the letters of a run of signs that could be in an id, if it is one.
-fn blank_id(skeleton: &mut [u8], Range { mut start, end }: Range<usize>) {
+/// Blanks the letters of a run of signs that could be in an id, if it is one. Returns whether it is.
+fn blank_id(skeleton: &mut [u8], Range { mut start, end }: Range<usize>) -> bool {
     // The `ace` of `trace-…` is no part of it.
     if skeleton[..start].last().is_some_and(u8::is_ascii_alphabetic) {
         start += skeleton[start..end].iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
     }
     let id = &mut skeleton[start..end];
-    if id.len() >= LEAST_ID && id.iter().fold(0u8, |digits, &byte| digits.wrapping_add(u8::from(byte == b'0'))) >= 3 {
+    let is_id =
+        id.len() >= LEAST_ID && id.iter().fold(0u8, |digits, &byte| digits.wrapping_add(u8::from(byte == b'0'))) >= 3;
+    if is_id {
         let first = if id[0].is_ascii_alphabetic() { b'a' } else { id[0] };
         id.iter_mut().for_each(|byte| *byte = (*byte).min(b'0'));
         id[0] = first;
     }
+    is_id
 }
 
 /// Whether eight bits in a row are set.
 #[inline]
-fn has_eight_in_a_row(bits: u32) -> bool {
+fn has_eight_in_a_row(bits: u16) -> bool {
     [1, 2, 4].into_iter().fold(bits, |bits, shift| bits & bits >> shift) != 0
 }
 
-/// Returns whether a short hexadecimal id may be left in it.
 #[inline]
-fn write_skeleton(text: &[u8], skeleton: &mut Vec<u8>) -> bool {
+fn write_skeleton(text: &[u8], skeleton: &mut Vec<u8>, blanks_short_ids: bool) {
     skeleton.clear();
     skeleton.extend_from_slice(text);
     skeleton.extend_from_slice(&[0; 16]);
-    let (mut run_start, mut hexadecimal, mut runs) = (0, 0, 0);
+    let blank_short = |skeleton: &mut [u8], run: Range<usize>| {
+        if blanks_short_ids && skeleton[run.clone()].iter().fold(false, |any, &byte| any | (byte > b'0')) {
+            // With its neighbours, which show whether it is a whole word.
+            blank_hexadecimal_ids(&mut skeleton[run.start.saturating_sub(1)..=run.end]);
+        }
+    };
+    let mut run_start = 0;
     for at in (0..=text.len()).step_by(16) {
         let Some(bytes) = skeleton[at..].first_chunk_mut() else { break };
         let block = without_digits(u8x16::from_array(*bytes));
         *bytes = block.to_array();
         let [digits, dashes] = [b'0', b'-'].map(|sign| block.simd_eq(u8x16::splat(sign)));
-        let in_number = digits | within(block | u8x16::splat(32), b'a', b'f');
-        hexadecimal = hexadecimal >> 16 | in_number.to_bitmask() << 16;
-        runs += i32::from(has_eight_in_a_row(hexadecimal >> 9));
-        let in_id = in_number | dashes;
-        // No id fits between two other signs of one block.
+        let in_id = digits | dashes | within(block | u8x16::splat(32), b'a', b'f');
         let in_id = in_id.to_bitmask() as u16;
         if in_id != u16::MAX {
-            let run = run_start..at + in_id.trailing_ones() as usize;
-            if run.len() >= LEAST_ID {
-                blank_id(skeleton, run);
+            let (first, last) = (in_id.trailing_ones() as usize, 15 - in_id.leading_ones() as usize);
+            let run = run_start..at + first;
+            if run.len() >= LEAST_HEXADECIMAL_ID && !(run.len() >= LEAST_ID && blank_id(skeleton, run.clone())) {
+                blank_short(skeleton, run);
             }
-            run_start = at + 16 - in_id.leading_ones() as usize;
+            // Only a short id fits between two other signs of one block.
+            if has_eight_in_a_row(in_id >> first << first & u16::MAX >> (15 - last)) {
+                blank_short(skeleton, at + first + 1..at + last);
+            }
+            run_start = at + last + 1;
         }
     }
     skeleton.truncate(text.len());
-    runs > 0
 }
 
 /// What all texts of one skeleton have in common.
@@ -130,9 +138,7 @@ impl Messages {
     /// Takes up `text`, whose values are wanted but for its `stamp`, and returns the shape of `message`.
     #[inline]
     pub fn shape(&mut self, text: &[u8], stamp: Range<usize>, message: &[u8]) -> &[u8] {
-        if write_skeleton(text, &mut self.skeleton) && !self.is_first_edition() {
-            blank_hexadecimal_ids(&mut self.skeleton);
-        }
+        write_skeleton(text, &mut self.skeleton, !self.shaper.is_first_edition);
         let ends_text = std::ptr::eq(text, message) || text.trim_ascii_end().ends_with(message);
         let known = self.skeletons.find(&self.skeleton).map(|known| known as usize + 1);
         let fits = |plan: &Plan| plan.stamp == stamp && plan.message_length == message.len();

@@ -7,6 +7,7 @@ use super::settings::ReadSettings;
 use super::template::{self, KnownTemplates, Learnt};
 use super::values::ValueNames;
 use crate::log::{Column, EventName, EventTable, Field, Kind, Kinds, NONE, Names, Value};
+use crate::thresholds::SAMPLE_RECORDS;
 use foldhash::HashMap;
 use std::borrow::Cow;
 
@@ -108,7 +109,7 @@ fn keep_masked_words(table: &mut EventTable, shapes: &[Cow<str>], templates: &[&
             if columns.len() < crate::limits::KEPT_FIELDS || columns.contains_key(&field) {
                 columns.entry(field).or_default().set(row, value.0);
             }
-            if let Some(&Some(form)) = forms.get(&(table.kind_of_wording[wording as usize], field)) {
+            if let Some(&form) = forms.get(&(table.kind_of_wording[wording as usize], field)) {
                 by_form.entry(form).or_default().set(row, value.0);
             }
         }
@@ -123,7 +124,7 @@ fn forms_in_place_of_words(
     table: &EventTable,
     words: &[Vec<(Field, Value)>],
     by_form: &[Field],
-) -> HashMap<(Kind, Field), Option<Field>> {
+) -> HashMap<(Kind, Field), Field> {
     let mut places: HashMap<Kind, Vec<Field>> = HashMap::default();
     for (words, &kind) in words.iter().zip(&table.kind_of_wording).filter(|_| !by_form.is_empty()) {
         for &(field, _) in words {
@@ -132,23 +133,18 @@ fn forms_in_place_of_words(
         }
     }
     let mut forms = HashMap::default();
-    for row in table.rows() {
-        if places.is_empty() {
-            break;
-        }
+    for row in table.rows().take(10 * SAMPLE_RECORDS) {
         let kind = table.kind(row);
         let Some(open) = places.get_mut(&kind) else { continue };
         open.retain(|&field| {
             let value = table.fields.get(field, row);
             if value != Value::NONE {
                 let is_same = |&form: &Field| form != field && table.fields.get(form, row) == value;
-                forms.insert((kind, field), by_form.iter().copied().find(is_same).filter(|_| value.entry().is_some()));
+                let form = by_form.iter().copied().find(is_same).filter(|_| value.entry().is_some());
+                forms.extend(form.map(|form| ((kind, field), form)));
             }
             value == Value::NONE
         });
-        if open.is_empty() {
-            places.remove(&kind);
-        }
     }
     forms
 }

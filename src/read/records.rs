@@ -309,7 +309,7 @@ impl<'a> Records<'a> {
             self.account.add(Reason::NotUtf8, place, text.as_bytes());
             self.account.notice(Notice::NotUtf8);
         }
-        without_colours(text)
+        text
     }
 
     /// Shows `read` each line that is not blank, with its text decoded.
@@ -322,9 +322,13 @@ impl<'a> Records<'a> {
         while !self.has_enough()
             && let Some(line) = input.next_line()?
         {
-            // A crash leaves NULs where the lines would be that never reached the disk.
-            let nuls = line.text.iter().take_while(|&&byte| byte == 0).count();
-            let text = self.decode(line.place, &line.text[nuls..]);
+            let text = match line.may_have_controls {
+                false => self.decode(line.place, line.text),
+                // A crash leaves NULs where the lines would be that never reached the disk.
+                true => without_colours(
+                    self.decode(line.place, &line.text[line.text.iter().take_while(|&&byte| byte == 0).count()..]),
+                ),
+            };
             if text.trim_ascii().is_empty() {
                 self.account.add(Reason::Blank, line.place, b"");
             } else {

@@ -95,7 +95,8 @@ pub const CLIENT: &[&str] = &[
 pub const FORWARDED: &[&str] =
     &["forwardedfor", "xforwardedfor", "httpxforwardedfor", "csxforwardedfor", "xff", "xrealip", "cfconnectingip"];
 /// Members of an object within a message that say what it is about.
-pub const TELLING: &[&str] = &["event", "eventtype", "type", "action", "op", "operation", "method", "command", "cmd"];
+pub const TELLING: &[&str] =
+    &["event", "eventtype", "type", "action", "op", "operation", "route", "command", "cmd", "method"];
 pub const CALLER: &[&str] = &["caller", "sender", "from", "source", "src"];
 pub const CALLEE: &[&str] = &["callee", "receiver", "recipient", "to", "target", "destination", "dst"];
 pub const COMPONENT: &[&str] = &["callee", "component", "service", "servicename", "container", "syslogidentifier"];
@@ -156,9 +157,10 @@ pub fn rank(names: &[&str], name: &str) -> Option<usize> {
 
 /// How much a name suggests that its values tell traces apart.
 pub fn key_prior(name: &str) -> f64 {
+    let says_id = name.split(['_', ' ', '-']).any(|word| word.eq_ignore_ascii_case("id"));
     let name = plain(name);
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
-    let numbered = ["id", "nr", "no", "number", "key"].iter().any(|ending| name.ends_with(ending));
+    let numbered = says_id || ["id", "nr", "no", "number", "key"].iter().any(|ending| name.ends_with(ending));
     match (has(IDENTIFIED), numbered || has(ACTORS)) {
         (true, _) => 4.0,
         (false, true) => 2.0,

@@ -59,6 +59,13 @@ impl RatedKey {
         !self.name.ends_with(vocabulary::UNNAMED_ID) && (key_prior(&self.name) > 1.0 || has_prefix)
     }
 
+    /// Two lines with one id, such as a start and an end, predict little but are a trace.
+    fn has_short_traces(&self, reading: &Reading) -> bool {
+        let Rating { traces, events, sampled, lifetime, .. } = self.rating;
+        let names_a_job = self.is_named_id(reading) && !vocabulary::is_actor(&self.name);
+        names_a_job && lifetime < 0.2 && events * 4 > sampled && events * 2 > traces * 3
+    }
+
     /// `bits_without` is how well the files' own order predicts the events.
     fn is_usable(&self, reading: &Reading, bits_without: f64) -> bool {
         let (Rating { traces, events, sampled, score, bits, lifetime }, is_prose) =
@@ -70,7 +77,8 @@ impl RatedKey {
             && (score > 0.0 || reading.table.kinds.len() == 1);
         // Values that last all through the log and explain nothing are those of an attribute.
         let is_attribute = self.prior < 1.0 && lifetime > 0.5 && bits <= bits_without * 1.1;
-        let is_telling = score > 0.0 && events * 10 >= sampled && (!is_prose || score * 10.0 > f64::from(sampled));
+        let is_clear = score * 10.0 > f64::from(sampled) || self.has_short_traces(reading);
+        let is_telling = score > 0.0 && events * 10 >= sampled && (!is_prose || is_clear);
         // A key that leaves out most of the log must be more than a value that some lines have.
         let is_worth_the_loss = events * 2 > sampled || (self.is_named_id(reading) && traces >= LEAST_TRACES_OF_A_PART);
         self.declared(reading).is_some() || is_named_id || (is_telling && !is_attribute && is_worth_the_loss)
@@ -114,7 +122,9 @@ fn guessed(reading: &Reading, sample: &KeySample, candidates: &[RatedKey], notic
     };
     let is_close = |rival: &&RatedKey| {
         let covers_as_much = rival.rating.events * 10 > best.rating.events * 9;
-        rival.rating.score > best.rating.score * RIVAL_SCORE && covers_as_much && !sample.agree(&best.key, &rival.key)
+        let is_as_good = rival.rating.score > best.rating.score * RIVAL_SCORE && covers_as_much;
+        let is_job_of_a_worker = vocabulary::is_actor(&best.name) && rival.has_short_traces(reading);
+        (is_as_good || is_job_of_a_worker) && !sample.agree(&best.key, &rival.key)
     };
     let is_settled = is_cut || (best.declared(reading).is_some() && reading.keys.len() < 2);
     if let Some(rival) = others.filter(is_usable).take_while(|_| !is_settled).find(is_close) {

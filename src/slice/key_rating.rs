@@ -7,7 +7,7 @@ use crate::log::{Field, Kind, NONE, Origin, Rating, Row, Value};
 use crate::read::vocabulary::{self, UNNAMED_ID, is_calendar_word, is_level, is_measure, key_prior, rank};
 use crate::read::web::is_method;
 use crate::read::{Order, Reading, Stamp, is_epoch};
-use crate::thresholds::{FILES_RATED, KEYS_REFINED, RATED_FIELDS, RATED_STRETCHES, SAMPLE_RECORDS};
+use crate::thresholds::{FILES_RATED, KEYS_REFINED, RATED_EVENTS, RATED_FIELDS, RATED_STRETCHES};
 use foldhash::{HashMap, HashSet};
 
 /// A key, and what it gives on the sample.
@@ -31,7 +31,7 @@ pub struct KeySample<'a> {
 
 fn sampled_rows(reading: &Reading) -> Vec<Row> {
     let table = &reading.table;
-    if table.len() <= 2 * SAMPLE_RECORDS {
+    if table.len() <= RATED_EVENTS {
         return table.rows().collect();
     }
     // The files of several services are about the same traces at about the same share of their length.
@@ -52,7 +52,7 @@ fn sampled_rows(reading: &Reading) -> Vec<Row> {
     let bounds: Vec<usize> = if is_in_file_order { (0..=files).map(first_row).collect() } else { vec![0, table.len()] };
     let stretches = bounds.windows(2).flat_map(|file| {
         let size = (file[1] - file[0]) as u64;
-        let length = size * 2 * SAMPLE_RECORDS as u64 / (table.len() * RATED_STRETCHES) as u64;
+        let length = size * RATED_EVENTS as u64 / (table.len() * RATED_STRETCHES) as u64;
         (0..RATED_STRETCHES as u64)
             .map(move |nth| file[0] as u64 + (size - length) * nth / (RATED_STRETCHES as u64 - 1))
             .map(move |start| start..start + length)

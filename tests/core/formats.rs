@@ -56,6 +56,8 @@ fn structured_records() {
     reads("[\n {\"case\": 1, \"event\": \"a\"},\n {\"case\": 1, \"event\": \"b\"}\n]", "json", "a, b");
     reads("{\"Records\": [{\"case\": 1, \"event\": \"a\"}, {\"case\": 2, \"event\": \"b\"}]}", "json", "a | b");
     reads("case=1 event=\"say \\\"hi\\\"\"\ncase=1 event=bye\n", "logfmt", "say \"hi\", bye");
+    reads("case:1\tevent:a: b\tby:x\ncase:1\tevent:c|d\tby:x\n", "ltsv", "a: b, c|d");
+    reads("case:1|event:a|by:x\ncase:2|event:b|by:x\n", "ltsv", "a | b");
 }
 
 #[test]

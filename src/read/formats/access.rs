@@ -46,13 +46,18 @@ fn parse(line: &str) -> Option<(&str, [&str; 8])> {
     let [referrer, agent, further] =
         [quoted.next(), quoted.nth(1), quoted.nth(1)].map(|text| text.filter(|text| *text != "-").unwrap_or(""));
     let forwarded = if !further.is_empty() && is_address(further.as_bytes()) { further } else { "" };
-    who.contains(' ').then_some((who, [time, method, path, status, bytes, referrer, agent, forwarded]))
+    who.bytes()
+        .rev()
+        .any(|byte| byte == b' ')
+        .then_some((who, [time, method, path, status, bytes, referrer, agent, forwarded]))
 }
 
 /// `[before] client ident user`, without the ident, which is nearly always `-`. A user's name may have spaces.
 #[inline]
 fn parties(who: &str) -> [&str; 3] {
-    let last_word = |text| str::rsplit_once(text, ' ').unwrap_or(("", text));
+    fn last_word(text: &str) -> (&str, &str) {
+        text.bytes().rposition(|byte| byte == b' ').map_or(("", text), |at| (&text[..at], &text[at + 1..]))
+    }
     let (rest, user) = last_word(who);
     let (rest, user) = match last_word(rest) {
         ("", _) => (rest, user),

@@ -142,7 +142,11 @@ struct KnownStart {
     expression: &'static str,
 }
 
-static STARTS: [(KnownStart, &str); 4] = [
+static STARTS: [(KnownStart, &str); 5] = [
+    (
+        KnownStart { clue: "Matched route ", expression: r#"\bMatched route ""# },
+        r#"Matched route "cart". {"route":"cart"} []"#,
+    ),
     (
         KnownStart { clue: "Started ", expression: r#"\bStarted [A-Z]+ "/"# },
         r#"Started GET "/books" for 192.0.2.1 at 2026-03-05 10:01:00 +0000"#,

@@ -14,6 +14,7 @@ mod json;
 mod json_walk;
 pub mod known;
 mod logfmt;
+mod ltsv;
 mod ocel;
 mod otlp;
 mod pattern;
@@ -162,6 +163,7 @@ impl Format {
 const BY_LOOKS: &[&Format] = &[
     &strace::LTRACE,
     &strace::STRACE,
+    &ltsv::FORMAT,
     &logfmt::FORMAT,
     &table::TSV,
     &table::CSV,

@@ -6,9 +6,9 @@ use crate::log::{Field, NONE, same};
 use crate::read::account::Notice;
 use crate::read::input::Input;
 use crate::read::records::Records;
-use crate::read::text::ESCAPE;
+use crate::read::text::without_colours;
 use crate::read::time::{Stamp, is_number};
-use crate::read::vocabulary::{self, is_heading};
+use crate::read::vocabulary::{self, is_heading, is_level};
 use csv_core::ReadRecordResult;
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -101,9 +101,15 @@ struct Shape {
 }
 
 impl Shape {
-    /// Console loggers such as Zap part a line with tabs too, and end it with its values as JSON.
+    /// Lines of a log may have separators too: Zap's tabs, or the commas of values written as JSON.
     fn is_table(&self, head: &str) -> bool {
-        self.is_convincing && (self.header.is_some() || share_of_lines(head, |line| line.contains("\t{\"")) < 0.5)
+        let is_log_line = |line: &str| {
+            let first_cell = line.split(char::from(self.separator)).next().unwrap_or("");
+            line.contains("\t{\"")
+                || first_cell.contains(" {\"")
+                || first_cell.split([' ', '[', ']']).skip(1).any(|word| word.len() > 3 && is_level(word))
+        };
+        self.is_convincing && (self.header.is_some() || share_of_lines(head, is_log_line) < 0.5)
     }
 
     fn find(head: &str) -> Option<Shape> {
@@ -303,8 +309,7 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
         }
         let terminated = input.ahead()[length - 1] == b'\n';
         let bytes = &input.ahead()[..length - usize::from(terminated)];
-        let is_plain = bytes.iter().fold(true, |plain, &byte| plain & (byte < 128) & (byte != ESCAPE));
-        let text = (!is_plain).then(|| records.decode(place, bytes));
+        let text = (input.has_controls || !bytes.is_ascii()).then(|| without_colours(records.decode(place, bytes)));
         let raw = text.as_ref().map_or(bytes, |text| text.as_bytes());
         if quoted && raw.len() != bytes.len() {
             cells.split(raw.trim_ascii_end());

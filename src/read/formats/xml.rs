@@ -8,6 +8,7 @@ use std::borrow::Cow;
 
 /// Moves to the next tag, and returns its length. The tag is parsed where it lies, so that no byte is copied and bytes
 /// that do not decode cost only their own value.
+#[inline(always)]
 pub fn next_tag(input: &mut Input) -> Result<Option<usize>> {
     loop {
         let text = memchr::memchr(b'<', input.ahead()).unwrap_or(input.ahead().len());
@@ -28,6 +29,7 @@ pub fn next_tag(input: &mut Input) -> Result<Option<usize>> {
 }
 
 /// The values of two attributes of a tag, still escaped.
+#[inline(always)]
 pub fn attributes<'a>(tag: &'a str, from: usize, names: [&str; 2]) -> [Option<Cow<'a, str>>; 2] {
     let mut values = [None, None];
     for attribute in Attributes::new(tag, from).with_checks(false).map_while(|attribute| attribute.ok()) {
@@ -38,11 +40,13 @@ pub fn attributes<'a>(tag: &'a str, from: usize, names: [&str; 2]) -> [Option<Co
     values
 }
 
+#[inline(always)]
 pub fn unescaped(value: &str) -> Cow<'_, str> {
     quick_xml::escape::unescape(value).unwrap_or(value.into())
 }
 
 /// The name in a tag without its namespace, and where that ends.
+#[inline(always)]
 pub fn element_name(tag: &str) -> (&str, usize) {
     let length = tag.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(tag.len());
     (&tag[tag[..length].bytes().rposition(|byte| byte == b':').map_or(0, |colon| colon + 1)..length], length)

@@ -36,11 +36,12 @@ pub fn is_outcome(word: &str) -> bool {
         && ((word.len() > 4 && (word.ends_with("ed") || word.ends_with("ing"))) || OUTCOMES.contains(&word.as_str()))
 }
 
-/// A term of a protocol, as `PUBACK` is, or a method of a class.
+/// A term of a protocol, as `PUBACK` is, a method of a class, or a function.
 fn is_term(word: &str) -> bool {
+    let is_function = word.contains("()");
     let word = core(word);
     let is_method = word.starts_with(char::is_uppercase) && (word.contains('#') || word.contains("::"));
-    is_method || (word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_'))
+    is_function || is_method || (word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_'))
 }
 
 /// A path, host or address rather than a word of the language.
@@ -115,8 +116,16 @@ fn examine(shapes: &[Vec<&str>], events: Option<&[u32]>, group: &[usize]) -> Res
         let are_routes = || {
             variants.len() <= MOST_ROUTES && events.is_some_and(|events| are_routes(shapes, events, group, position))
         };
-        let are_terms =
-            || events.is_some() && variants.len() <= MOST_TERMS && variants.iter().all(|word| is_term(word));
+        let are_announced = || {
+            let before = position.checked_sub(1).map_or("", |before| core(first[before]));
+            matches!(before, "route" | "handler" | "action" | "state" | "Task" | "task")
+                && variants.iter().all(|word| word.contains(char::is_alphabetic) && !word.contains(char::is_numeric))
+        };
+        let are_terms = || {
+            events.is_some()
+                && variants.len() <= MOST_TERMS
+                && (variants.iter().all(|word| is_term(word)) || are_announced())
+        };
         let names_differ = || {
             events.is_some()
                 && variants.iter().filter(|word| word.ends_with(": ") && !word.contains(['*', '/', '.'])).count() * 2

@@ -10,5 +10,5 @@ pub use cluster::masked_words;
 pub use known::KnownTemplates;
 pub(crate) use known::digest;
 pub use learnt::{Learnt, label};
-pub use prepare::{blank_hexadecimal_ids, without_context};
+pub use prepare::{LEAST_HEXADECIMAL_ID, blank_hexadecimal_ids, without_context};
 pub use shape::Shaper;

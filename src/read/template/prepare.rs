@@ -4,7 +4,7 @@ use crate::read::vocabulary::{self, key_prior, rank};
 use std::ops::Range;
 
 /// No word of English is this long and has only the letters a to f.
-const LEAST_HEXADECIMAL_ID: usize = 8;
+pub const LEAST_HEXADECIMAL_ID: usize = 8;
 
 /// Writes each word that is a hexadecimal id as zeros.
 pub fn blank_hexadecimal_ids(text: &mut [u8]) {
@@ -109,6 +109,7 @@ fn is_context(words: &str) -> bool {
         ["[]", "()", "{}"].iter().any(|pair| words.starts_with(&pair[..1]) && words.ends_with(&pair[1..]));
     match words.strip_suffix("=*") {
         Some(name) => !name.contains([' ', '=']) && key_prior(name) > 1.0,
+        None if words.bytes().all(|byte| b"[]{}".contains(&byte)) => is_bracketed,
         None => is_bracketed && words[..words.len() - 1].ends_with('*') && words.matches(['[', '(', '{']).count() == 1,
     }
 }

@@ -116,6 +116,8 @@ pub enum Form {
     Tag,
     /// The `root` of `INFO:root:done`.
     Glued,
+    /// The `app` of `app.INFO:`.
+    Channel,
     /// A logger's name, such as `org.app.Worker`.
     Dotted,
     /// All up to the next bar or tab.
@@ -125,7 +127,7 @@ pub enum Form {
 }
 
 impl Form {
-    pub const NAMES: [(Form, &str); 12] = [
+    pub const NAMES: [(Form, &str); 13] = [
         (Form::Level, "level"),
         (Form::Dash, "dash"),
         (Form::Bracket, "bracket"),
@@ -135,6 +137,7 @@ impl Form {
         (Form::Value, "value"),
         (Form::Tag, "tag"),
         (Form::Glued, "glued"),
+        (Form::Channel, "channel"),
         (Form::Dotted, "dotted"),
         (Form::Column, "column"),
         (Form::Word, "word"),
@@ -155,11 +158,12 @@ impl Form {
                 let glued = word
                     .split_once([':', '/'])
                     .filter(|(level, _)| is_level(level) && (level.len() > 1 || bytes[1] == b'/'));
-                let in_channel = || {
-                    Some((word.strip_suffix(':')?.rsplit_once('.')?.1, rest))
-                        .filter(|found| found.0.len() > 3 && is_level(found.0))
-                };
-                return glued.map(|(level, _)| (level, &text[level.len() + 1..])).or_else(in_channel);
+                return glued.map(|(level, _)| (level, &text[level.len() + 1..]));
+            }
+            Form::Channel => {
+                let (name, _) =
+                    word.strip_suffix(':')?.rsplit_once('.').filter(|(_, level)| level.len() > 3 && is_level(level))?;
+                return Some((name, &text[name.len() + 1..]));
             }
             Form::Dash => bytes.iter().all(|byte| matches!(byte, b'-' | b':' | b'>' | b'=' | b'*' | b'#' | b'.')),
             Form::Bracket => matches!(first, b'[' | b'(' | b'<') && bare(word).len() + 2 <= length,

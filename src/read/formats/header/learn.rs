@@ -77,7 +77,7 @@ impl<'a> Learner<'a> {
     }
 
     fn is_named(&self) -> bool {
-        [Form::Tag, Form::Glued, Form::Dotted].into_iter().any(|form| self.count(form) > 0)
+        [Form::Tag, Form::Glued, Form::Channel, Form::Dotted].into_iter().any(|form| self.count(form) > 0)
     }
 
     fn rests(&self) -> Vec<&'a str> {
@@ -126,6 +126,7 @@ impl<'a> Learner<'a> {
         let usual = [
             Form::Level,
             Form::Dash,
+            Form::Channel,
             Form::Glued,
             Form::Bracket,
             Form::Spans,

@@ -78,8 +78,7 @@ fn component(header: &Header, outcome: &Outcome) -> Option<usize> {
     };
     let is_worker = |&cell: &usize| {
         let is_numbered = |value: &str| name_and_pid(value).0.trim_end_matches(char::is_numeric).ends_with('-');
-        outcome.present(cell).any(is_numbered)
-            && !outcome.goes_with_message(cell)
+        outcome.present(cell).filter(|value| is_numbered(value)).count() * 10 > outcome.shapes.len()
             && outcome.mostly(cell, |value| name_and_pid(value).1.is_empty())
     };
     let is_thread = |value: &str| ["main", "thread"].iter().any(|word| value.to_lowercase().contains(word));
@@ -92,9 +91,16 @@ fn component(header: &Header, outcome: &Outcome) -> Option<usize> {
             // What stands between the stamp and the level on every line is the machine.
             && (header.cells[cell].form != Form::Word || outcome.names(cell) > 1 || header.cells.get(cell + 1).is_some_and(|next| next.form == Form::Dash))
     };
-    let merit = |&cell: &usize| (outcome.names(cell), outcome.mostly(cell, |value| value.contains('.')));
-    of_form(&[Form::Tag, Form::Glued, Form::Dotted])
-        .filter(|cell| !is_worker(cell))
+    let merit = |&cell: &usize| {
+        (
+            outcome.present(cell).count() * 10 / outcome.shapes.len().max(1),
+            outcome.names(cell),
+            outcome.mostly(cell, |value| value.contains('.')),
+        )
+    };
+    of_form(&[Form::Tag, Form::Glued, Form::Channel, Form::Dotted])
+        // A single channel, such as `production`, names the environment.
+        .filter(|&cell| !is_worker(&cell) && (header.cells[cell].form != Form::Channel || outcome.names(cell) > 1))
         .rfind(is_name)
         .or_else(|| of_form(&[Form::Bracket, Form::Column, Form::Word]).filter(could_be).max_by_key(merit))
 }
