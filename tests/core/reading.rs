@@ -144,7 +144,7 @@ fn keyless_lines_join_their_threads_trace_only_where_that_is_clear() {
 
 #[test]
 fn a_name_in_the_place_of_an_id_is_a_key_too_and_a_number_may_be_one_within_it() {
-    let client = |nth: usize| if nth % 9 == 0 { "hub".into() } else { format!("sensor-f{:05}", nth % 9) };
+    let client = |nth: usize| if nth.is_multiple_of(9) { "hub".into() } else { format!("sensor-f{:05}", nth % 9) };
     let lines = |nth: usize| {
         let (client, message) = (client(nth), nth / 9 + 1);
         [

@@ -64,10 +64,8 @@ impl Shelf for Blobs {
 
     fn seal(&mut self) -> io::Result<BlobFile> {
         self.flush()?;
-        Ok(BlobFile {
-            blob: Blob::new_with_blob_sequence(&std::mem::take(&mut self.parts)).map_err(refused)?,
-            position: 0,
-        })
+        let parts = std::mem::take(&mut self.parts);
+        Ok(BlobFile { blob: Blob::new_with_blob_sequence(&parts).map_err(refused)?, position: 0 })
     }
 }
 

@@ -1,0 +1,51 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { expect } from "@playwright/test";
+import { choose, file, LOCKS, open, test } from "./support.js";
+
+const CONTAINERS = "tests/fixtures/containers";
+const facts = (page) => page.getByRole("region", { name: "The log" });
+
+test("every container opens, and only a container fetches the decoders", async ({ page, context, site }) => {
+  const fetched = [];
+  context.on("request", (request) => /tracelore_unpack/.test(request.url()) && fetched.push(request.url()));
+  await open(page, site, LOCKS);
+  await page.evaluate(() => navigator.serviceWorker.ready);
+  expect(fetched).toEqual([]);
+  for (const name of readdirSync(CONTAINERS)) {
+    await choose(page, `${CONTAINERS}/${name}`);
+    await expect(facts(page)).toContainText(new RegExp(`^${name}.*2 traces.*4 events`));
+  }
+  expect(fetched).not.toEqual([]);
+});
+
+test("a damaged archive is refused, and the open log stays", async ({ page, site }) => {
+  await open(page, site, LOCKS);
+  await choose(page, file("cut.zip", readFileSync(`${CONTAINERS}/log.zip`).subarray(0, 60)));
+  await expect(page.getByRole("alert")).toContainText("cut.zip");
+  await expect(facts(page)).toContainText(/^test\.log/);
+});
+
+test("an unsure reading says so, and another is one click away", async ({ page, site }) => {
+  const rows = Array.from({ length: 90 }, (_, nth) => {
+    const box = Math.floor(nth / 3);
+    return `${["fill", "seal", "send"][nth % 3]},shelf ${String.fromCharCode(97 + (box % 10))}\n`;
+  });
+  await open(page, site, `activity,place\n${rows.join("")}`, "boxes.csv");
+  const doubts = facts(page).getByRole("status");
+  await expect(doubts).toContainText("This reading is unsure.");
+  await expect(facts(page)).toContainText("10 traces by place");
+  await doubts.getByRole("button", { name: /file/ }).click();
+  await expect(facts(page)).toContainText("1 trace by file");
+  await expect(doubts).toBeHidden();
+});
+
+test("bytes in another encoding name the choice that reads them", async ({ page, site }) => {
+  const rows = Array.from({ length: 9 }, (_, nth) => `${nth},öffnen\n${nth},schließen\n`);
+  await open(page, site, Buffer.from(`case,activity\n${rows.join("")}`, "latin1"), "doors.csv");
+  await expect(facts(page)).toContainText("not UTF-8");
+  await page.getByRole("link", { name: "Change how it is read" }).click();
+  await page.getByLabel("Encoding").fill("windows-1252");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("schließen").first()).toBeVisible();
+  await expect(page.getByText("not UTF-8")).toBeHidden();
+});
