@@ -14,6 +14,7 @@ pub struct KeyChoice {
     /// The value for the `traceBy` setting.
     pub trace_by: String,
     /// The value for the `joinBy` setting that goes with it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub join_by: Option<String>,
     /// A short name for people.
     pub name: String,

@@ -240,8 +240,10 @@ impl<'a> KeySample<'a> {
         let finer = |other: &RatedKey| {
             let both = self.rate(Key::Fields([&[*field], other.key.fields()].concat()), None);
             let is_finer = both.rating.traces > 2 * main.rating.traces.max(other.rating.traces);
-            (is_finer && both.rating.bits > 1.1 * other.rating.bits.max(f64::from(both.rating.events) / 8.0))
-                .then_some(both)
+            let per_step = |key: &RatedKey| key.rating.bits / f64::from((key.rating.events - key.rating.traces).max(1));
+            let tells_more =
+                per_step(&both) > per_step(other) && both.rating.bits * 8.0 > f64::from(both.rating.events);
+            (is_finer && tells_more).then_some(both)
         };
         let common =
             others.iter().filter(|other| other.key != main.key && other.rating.events * 5 > other.rating.sampled);

@@ -33,9 +33,9 @@ test("an unsure reading says so, and another is one click away", async ({ page, 
   await open(page, site, `activity,place\n${rows.join("")}`, "boxes.csv");
   const doubts = facts(page).getByRole("status");
   await expect(doubts).toContainText("This reading is unsure.");
-  await expect(facts(page)).toContainText("10 traces by place");
-  await doubts.getByRole("button", { name: /file/ }).click();
   await expect(facts(page)).toContainText("1 trace by file");
+  await doubts.getByRole("button", { name: /place/ }).click();
+  await expect(facts(page)).toContainText("10 traces by place");
   await expect(doubts).toBeHidden();
 });
 

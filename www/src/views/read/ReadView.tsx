@@ -121,7 +121,7 @@ function Keys({ summary: { keys }, onChange }: { summary: Summary; onChange: Cho
             type="button"
             aria-pressed={nth === 0}
             title={traceBy}
-            onClick={() => onChange({ traceBy, joinBy: joinBy ?? undefined })}
+            onClick={() => onChange({ traceBy, joinBy })}
           >
             <strong>{name}</strong>
             <small>
