@@ -121,10 +121,20 @@ fn is_address(value: &[u8]) -> bool {
     (7..=15).contains(&value.len()) && parts().all(is_part) && parts().count() == 4
 }
 
+/// As in `192.0.2.1:50123`, or Python's `('192.0.2.1', 50123)`. A client's port has five digits, and names its connection.
+fn is_port(value: &[u8], before: &[u8]) -> bool {
+    let host = || before.strip_suffix(b":").or_else(|| before.strip_suffix(b"', "));
+    value.len() == 5
+        && value.iter().all(u8::is_ascii_digit)
+        && host().is_some_and(|host| is_address(&host[run_before(host, host.len(), IN_VALUE).0..]))
+}
+
 /// What a value is called.
 enum Name {
     InText(Range<usize>),
     Address,
+    /// The number after an address.
+    Port,
     /// An id that only its length tells from others.
     OfLength(usize),
     /// Looked up already.
@@ -169,8 +179,9 @@ pub fn find_values(skeleton: &[u8], stamp: Range<usize>, spots: &mut Vec<Spot>) 
             }
             let could_be_id =
                 !is_labelled && value.len() >= LEAST_UNNAMED_ID && !value.contains(&b'.') && uuid_in(value).is_none();
-            let by_form =
-                is_address(value).then_some(Name::Address).or(could_be_id.then_some(Name::OfLength(value.len())));
+            let by_form = is_address(value).then_some(Name::Address);
+            let by_form = by_form.or(is_port(value, &text[..start]).then_some(Name::Port));
+            let by_form = by_form.or(could_be_id.then_some(Name::OfLength(value.len())));
             Spot {
                 is_labelled,
                 may_be_duration: name.clone().is_some_and(|name| tells_duration(&text[name], &text[..start])),
@@ -234,6 +245,7 @@ impl ValueNames {
             Name::Known(field) => *field,
             Name::InText(range) => self.field(&text[range.clone()], fields),
             Name::Address => self.field(b"address", fields),
+            Name::Port => self.field(b"port", fields),
             Name::OfLength(length) => {
                 self.field([itoa::Buffer::new().format(*length), UNNAMED_ID].concat().as_bytes(), fields)
             }

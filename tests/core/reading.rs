@@ -399,3 +399,14 @@ proptest::proptest! {
         proptest::prop_assert_eq!(traces(&read_like(&rules_of(&first), &text)), traces(&first));
     }
 }
+
+#[test]
+fn the_port_of_a_client_names_its_connection() {
+    for peer in ["192.0.2.1:PORT", "('192.0.2.1', PORT)"] {
+        let line = |second, order: usize, step: &str| {
+            format!("10:00:{second:02} INFO {step} for {}", peer.replace("PORT", &(50_000 + order * 7).to_string()))
+        };
+        let summary = read(&orders(line)).summary().clone();
+        assert_eq!((summary.key.as_str(), summary.traces, summary.labels), ("port", 12, 3), "{peer}");
+    }
+}
