@@ -158,7 +158,7 @@ impl<'a> KeySample<'a> {
     fn is_never_a_key(&self, field: Field) -> bool {
         let name = self.reading.table.fields.name(field);
         let is_attribute = |text: &str| {
-            let is_moment = name.ends_with(UNNAMED_ID) && is_epoch(text.as_bytes());
+            let is_moment = (name.ends_with(UNNAMED_ID) || key_prior(name) < 1.0) && is_epoch(text.as_bytes());
             let is_fraction = text.parse::<f64>().is_ok() && text.contains('.') && !text.ends_with(".0");
             is_moment
                 || is_fraction

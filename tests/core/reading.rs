@@ -42,6 +42,7 @@ fn headers_as_loggers_write_them() {
         ("I, [2026-03-04T10:00:SS.5 #77]  INFO -- : [ID] STEP", ""),
         ("I0304 10:00:SS.123456      77 shop.go:14] STEP order=ID", "shop.go"),
         ("2026-03-04 10:00:SS.1  INFO 77 --- [shop,ID] [exec-1] .s.d.Orders     : STEP", ".s.d.Orders"),
+        ("2026-03-04 10:00:SS DEBUG Orders:82 - STEP order=ID", "Orders"),
         ("2026/03/04 10:00:SS [debug] 77#77: *NTH STEP", ""),
         ("<34>Mar  4 10:00:SS box.example shop(orders)[77]: ID: STEP", "shop(orders)"),
         ("2026-03-04 10:00:SS,1|INFO|Main Thread|shop|ID|STEP", "shop"),
@@ -182,6 +183,14 @@ fn what_tells_events_apart_stays_and_values_go() {
         ]),
         r#""GET /cart"; "GET /pay"; "GET /users/*/edit""#
     );
+    let browsers =
+        [r#""GET /cart HTTP/1.1" 200 9 "-" "curl""#, r#""GET /cart HTTP/1.1" 200 9 "/" "Mozilla (X11) Gecko""#];
+    assert_eq!(
+        kinds(&[&browsers[..], &["Checked", "Swept", "Saved"]].concat()),
+        r#""GET /cart"; Checked; Saved; Swept"#
+    );
+    let calls = ["open", "load", "save", "send", "shut"].map(|name| format!("Now calling {name}() from the menu"));
+    assert_eq!(kinds(&calls.each_ref().map(String::as_str)).matches("calling").count(), 5);
     assert_eq!(
         kinds(&["UPDATE a SET x = 'al'", "UPDATE a SET x = 'bo cy'", "UPDATE b SET x = 1", "UPDATE c SET x = 1"]),
         "UPDATE a SET x = *; UPDATE b SET x = *; UPDATE c SET x = *"

@@ -118,7 +118,7 @@ fn examine(shapes: &[Vec<&str>], events: Option<&[u32]>, group: &[usize]) -> Res
         };
         let are_announced = || {
             let before = position.checked_sub(1).map_or("", |before| core(first[before]));
-            matches!(before, "route" | "handler" | "action" | "state" | "Task" | "task")
+            matches!(before, "route" | "handler" | "action" | "state" | "Task" | "task" | "Rendered" | "Rendering")
                 && variants.iter().all(|word| word.contains(char::is_alphabetic) && !word.contains(char::is_numeric))
         };
         let are_terms = || {

@@ -84,11 +84,20 @@ fn write_spaced(text: &[u8], out: &mut Vec<u8>) {
     }
 }
 
+/// A request as web servers log it may go on with its referrer and its browser, which say nothing of what happened.
+fn without_referrer(message: &[u8]) -> &[u8] {
+    let quotes = || memchr::memchr_iter(b'"', message);
+    let ends_request = |&at: &usize| at >= 8 && message[at - 8..].starts_with(b"HTTP/");
+    let referrer = quotes().find(ends_request).and_then(|end| quotes().find(|&at| at > end));
+    &message[..referrer.filter(|_| message.ends_with(b"\"")).unwrap_or(message.len())]
+}
+
 pub fn write_prepared(mut message: &[u8], out: &mut Vec<u8>) {
     out.clear();
     let statement = sql_start(message).and_then(|start| message.split_off(start..));
     // Further lines are a stack trace or a dump.
     message = &message[..memchr::memchr(b'\n', message).filter(|_| statement.is_none()).unwrap_or(message.len())];
+    message = without_referrer(message);
     while let Some(object) = object_in(message) {
         write_spaced(&message[..object.start], out);
         match telling_member(&message[object.clone()]) {

@@ -89,7 +89,7 @@ fn component(header: &Header, outcome: &Outcome) -> Option<usize> {
             && outcome.goes_with_message(cell)
             && !outcome.mostly(cell, is_thread)
             // What stands between the stamp and the level on every line is the machine.
-            && (header.cells[cell].form != Form::Word || outcome.names(cell) > 1 || header.cells.get(cell + 1).is_some_and(|next| next.form == Form::Dash))
+            && (!matches!(header.cells[cell].form, Form::Word | Form::Value) || outcome.names(cell) > 1 || header.cells.get(cell + 1).is_some_and(|next| next.form == Form::Dash))
     };
     let merit = |&cell: &usize| {
         (
@@ -102,7 +102,7 @@ fn component(header: &Header, outcome: &Outcome) -> Option<usize> {
         // A single channel, such as `production`, names the environment.
         .filter(|&cell| !is_worker(&cell) && (header.cells[cell].form != Form::Channel || outcome.names(cell) > 1))
         .rfind(is_name)
-        .or_else(|| of_form(&[Form::Bracket, Form::Column, Form::Word]).filter(could_be).max_by_key(merit))
+        .or_else(|| of_form(&[Form::Bracket, Form::Column, Form::Word, Form::Value]).filter(could_be).max_by_key(merit))
 }
 
 /// Gives back to the message the cells that are part of it, and names the others.
