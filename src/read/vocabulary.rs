@@ -157,6 +157,13 @@ pub fn rank(names: &[&str], name: &str) -> Option<usize> {
 
 /// How much a name suggests that its values tell traces apart.
 pub fn key_prior(name: &str) -> f64 {
+    // `request.id` and `user.name` identify something, whereas `request.url` and `trace[].file` do not.
+    if let Some((_, last)) = name.rsplit_once('.')
+        && key_prior(last) < 1.0
+        && rank(&["name", "address", "ip", "email", "login", "value"], last).is_none()
+    {
+        return key_prior(last);
+    }
     let says_id = name.split(['_', ' ', '-']).any(|word| word.eq_ignore_ascii_case("id"));
     let name = plain(name);
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));

@@ -22,7 +22,9 @@ impl Sliced {
         } else if is_guessed && kinds == 1 && events >= LEAST_JUDGED {
             Some(Notice::OneKind)
         } else {
-            let is_failed = is_guessed && kinds * 10 > events * 7 && events >= 2 * LEAST_JUDGED;
+            // No program has thousands of messages that each come only a few times.
+            let are_too_many = kinds * 10 > events * 7 || (kinds > 1_000 && kinds * 4 > events);
+            let is_failed = is_guessed && are_too_many && events >= 2 * LEAST_JUDGED;
             is_failed.then_some(Notice::KindForEachEvent { kinds, events })
         }
     }

@@ -419,3 +419,19 @@ fn the_port_of_a_client_names_its_connection() {
         assert_eq!((summary.key.as_str(), summary.traces, summary.labels), ("port", 12, 3), "{peer}");
     }
 }
+
+#[test]
+fn long_dumps_stay_with_their_records() {
+    let dump = "Shop\\Runner->run() src/Runner.php, line 65\n".repeat(25);
+    let text =
+        orders(|second, order, step| format!("2026-03-04 10:00:{second:02} Notice: {step} order={order}\n{dump}"));
+    let summary = read(&text).summary().clone();
+    assert_eq!((summary.traces, summary.events, summary.labels), (12, 36, 3));
+}
+
+#[test]
+fn a_part_of_something_named_like_an_id_is_none() {
+    let line =
+        |nth: usize| format!(r#"{{"msg":"{}","trace":[{{"file":"f{}"}}]}}"#, ["lost", "found"][nth / 7 % 2], nth % 7);
+    assert_ne!(read(&(0..70).map(line).collect::<Vec<_>>().join("\n")).summary().doubts, 0);
+}

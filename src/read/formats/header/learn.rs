@@ -262,10 +262,20 @@ pub(super) fn spread<'a>(lines: &[&'a str]) -> Vec<&'a str> {
     lines.chunks(10).step_by(lines.len() / LINES_LOOKED_AT + 1).flatten().copied().collect()
 }
 
+/// A logger's own file begins with a stamp and a level. Dumps that far outnumber such lines are still only parts of them.
+fn among_dumps(lines: &[&str]) -> Option<Header> {
+    let (before, words) = find_stamp(lines.get(..1)?, 1, 0.5)?;
+    let is_stamped = |line: &&str| stamp_at(after_words(line, before), words).is_some();
+    let stamped: Vec<&str> = lines.iter().copied().filter(is_stamped).collect();
+    let header = (stamped.len() * 4 < lines.len()).then(|| Learner::learn(&spread(&stamped), Some((before, words))))?;
+    header.cells.iter().any(|cell| cell.form == Form::Level).then_some(header)
+}
+
 fn learn_all(lines: &[&str], has_names: bool) -> Vec<Header> {
     let mut left: Vec<&str> = lines.to_vec();
     let is_unindented = |line: &&str| has_names || !(line.starts_with('\t') || line.starts_with("  "));
     left.retain(is_unindented);
+    let alone = if has_names { None } else { among_dumps(&left) };
     let (mut left, mut all) = (spread(&left), Vec::new());
     let count = left.len();
     while all.len() < MOST_HEADERS && left.len() >= if all.is_empty() { 1 } else { 3 } {
@@ -275,7 +285,11 @@ fn learn_all(lines: &[&str], has_names: bool) -> Vec<Header> {
         all.push(header);
     }
     if all.is_empty() || has_names || left.len() * 4 > count * 3 {
-        all.push(Learner::learn(&left, None));
+        match alone {
+            Some(header) if all.is_empty() => all.push(header),
+            Some(_) => {}
+            None => all.push(Learner::learn(&left, None)),
+        }
     }
     all
 }

@@ -70,6 +70,10 @@ impl<'a> Outcome<'a> {
     }
 }
 
+fn is_thread(value: &str) -> bool {
+    ["main", "thread"].iter().any(|word| value.to_lowercase().contains(word))
+}
+
 fn component(header: &Header, outcome: &Outcome) -> Option<usize> {
     let of_form =
         |forms: &'static [Form]| (0..header.cells.len()).filter(move |&cell| forms.contains(&header.cells[cell].form));
@@ -81,7 +85,6 @@ fn component(header: &Header, outcome: &Outcome) -> Option<usize> {
         outcome.present(cell).filter(|value| is_numbered(value)).count() * 10 > outcome.shapes.len()
             && outcome.mostly(cell, |value| name_and_pid(value).1.is_empty())
     };
-    let is_thread = |value: &str| ["main", "thread"].iter().any(|word| value.to_lowercase().contains(word));
     let could_be = |&cell: &usize| {
         outcome.is_wordy(cell)
             && outcome.present(cell).count() * 2 > outcome.shapes.len()
@@ -141,7 +144,9 @@ pub fn assign(header: &mut Header, lines: &[&str]) {
             _ if is_number && (outcome.mostly(nth, |value| value.len() < 7) || !is_an_id) => &[PID, THREAD],
             _ if is_an_id => &IDS,
             Form::Bracket | Form::Column | Form::Tag => &[THREAD],
-            _ if outcome.mostly(nth, |value| value.contains(['-', '#', '_']) && !value.contains('.')) => {
+            _ if outcome
+                .mostly(nth, |value| (value.contains(['-', '#', '_']) || is_thread(value)) && !value.contains('.')) =>
+            {
                 &[THREAD, HOST]
             }
             _ => &[HOST],
