@@ -165,6 +165,7 @@ impl<'a> KeySample<'a> {
                 || (text.len() > 1 && is_level(text))
                 || is_method(text.as_bytes())
                 || is_calendar_word(text)
+                || matches!(text.as_bytes(), [b'0' | b'1', b'0'..=b'9', b'-' | b'/', b'0'..=b'3', b'0'..=b'9'])
                 || matches!(text, "true" | "false")
                 || Stamp::parse(text.as_bytes()).is_some()
         };

@@ -435,3 +435,25 @@ fn a_part_of_something_named_like_an_id_is_none() {
         |nth: usize| format!(r#"{{"msg":"{}","trace":[{{"file":"f{}"}}]}}"#, ["lost", "found"][nth / 7 % 2], nth % 7);
     assert_ne!(read(&(0..70).map(line).collect::<Vec<_>>().join("\n")).summary().doubts, 0);
 }
+
+#[test]
+fn a_stack_trace_stays_with_its_record_where_each_line_has_a_stamp() {
+    let java = ["\tat shop.Orders.run(Orders.java:12)", "Caused by: java.io.IOException", "\t... 3 more"];
+    let python = ["  File \"a.py\", line 3, in run", "    pay(order)", "  File \"b.py\", line 9, in pay"];
+    for frames in [java, python] {
+        let line = |second, order, step: &str| {
+            let stamped = |text: &str| format!("2026-03-04T10:00:{second:02}Z {text}");
+            let frames = frames.iter().filter(|_| second == 20).map(|frame| stamped(frame));
+            [stamped(&format!("INFO {step} order={order}"))].into_iter().chain(frames).collect::<Vec<_>>().join("\n")
+        };
+        are_orders(&read(&orders(line)), "");
+    }
+}
+
+#[test]
+fn the_time_since_the_start_is_no_part_of_a_thread() {
+    let line = |second: usize, order, step: &str| {
+        format!("2026-03-04 10:00:{second:02}  [ pool-thread-{order}:{} ] - [ INFO ]  {step}", second * 1003)
+    };
+    are_orders(&read(&orders(line)), "");
+}

@@ -1,6 +1,6 @@
 //! Plain text logs, such as syslog's and log4j's.
 
-use super::header::{FIELDS, Found, Headers, MESSAGE, first_edition, is_stack_frame};
+use super::header::{FIELDS, Found, Headers, MESSAGE, first_edition, is_stack_frame, is_surely_stack_frame};
 use super::{Format, Layout, Parts, known, share_of_lines};
 use crate::error::{Reason, Result};
 use crate::log::{Field, Place};
@@ -110,7 +110,7 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
     records.note_header(headers.to_string());
     let fields = FIELDS[..headers.field_count()].iter().map(|name| records.field(name)).collect();
     let (mut reader, takes_any_line) = (Reader { fields, is_begun: false }, headers.takes_any_line());
-    let (mut in_stack_trace, mut first_half) = (false, None::<(Place, String)>);
+    let (mut in_stack_trace, mut follows_a_frame, mut first_half) = (false, false, None::<(Place, String)>);
     let emit_halves = |reader: &mut Reader, records: &mut Records, (place, text): (Place, String)| {
         headers.split(&text).map_or(Ok(()), |found| reader.emit(records, place, &text, found))
     };
@@ -135,7 +135,17 @@ fn read(input: &mut Input, records: &mut Records) -> Result<()> {
                 && (is_stack_frame(own) || (in_stack_trace && is_indented(own)) || own.trim_ascii().is_empty());
         }
         match if in_stack_trace { None } else { headers.split(text) } {
-            Some(found) => reader.emit(records, line.place, text, found)?,
+            Some(found) => {
+                let message = found.message();
+                // Python quotes the source below each frame.
+                let is_quoted = || text.trim_ascii_end().strip_suffix(message).is_some_and(|gap| gap.ends_with("    "));
+                let goes_on = || is_quoted() || message.starts_with("Caused by: ");
+                follows_a_frame = reader.is_begun && (is_surely_stack_frame(message) || (follows_a_frame && goes_on()));
+                match follows_a_frame {
+                    true => reader.pass_over(records, line, true),
+                    false => reader.emit(records, line.place, text, found)?,
+                }
+            }
             None => reader.pass_over(records, line, in_stack_trace || is_indented(text) || is_stack_frame(text)),
         }
         Ok(())

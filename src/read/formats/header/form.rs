@@ -105,6 +105,8 @@ pub enum Form {
     /// A lone `-`, `:` or the like.
     Dash,
     Bracket,
+    /// The `main` of log4j's `[main:2301]`, where the number is the time since the start.
+    Running,
     /// `request{id=7}:`, with any others of its kind that follow.
     Spans,
     /// `order=7`.
@@ -127,10 +129,11 @@ pub enum Form {
 }
 
 impl Form {
-    pub const NAMES: [(Form, &str); 13] = [
+    pub const NAMES: [(Form, &str); 14] = [
         (Form::Level, "level"),
         (Form::Dash, "dash"),
         (Form::Bracket, "bracket"),
+        (Form::Running, "running"),
         (Form::Spans, "spans"),
         (Form::Pair, "pair"),
         (Form::Id, "id"),
@@ -167,6 +170,10 @@ impl Form {
             }
             Form::Dash => bytes.iter().all(|byte| matches!(byte, b'-' | b':' | b'>' | b'=' | b'*' | b'#' | b'.')),
             Form::Bracket => matches!(first, b'[' | b'(' | b'<') && bare(word).len() + 2 <= length,
+            Form::Running => {
+                let (value, rest) = Form::Bracket.take(text, length)?;
+                return Some((value.rsplit_once(':').map_or(value, |parts| parts.0), rest));
+            }
             Form::Spans => {
                 let mut end = 0;
                 while let Some(open) =

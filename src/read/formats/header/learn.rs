@@ -31,6 +31,23 @@ pub fn is_stack_frame(line: &str) -> bool {
         || text.split_once(":in ").is_some_and(|(place, _)| place.ends_with(char::is_numeric) && !place.contains("↳"))
 }
 
+/// As [`is_stack_frame`] for a message, where a collector has given each line a header. Its indentation tells little there.
+/// The line that opens a stack trace stays an event, since it may be all that a program says of an error.
+#[inline]
+pub fn is_surely_stack_frame(message: &str) -> bool {
+    let is_call = |place: &str| {
+        place.split_once('(').is_some_and(|(name, source)| {
+            name.contains('.') && !name.trim_ascii_end().contains(' ') && source.contains(')')
+        })
+    };
+    match message.as_bytes() {
+        [b'a', b't', b' ', ..] => is_call(&message[3..]),
+        [b'F', ..] => message.starts_with("File \"") && message.contains("\", line "),
+        [b'.', ..] => message.starts_with("... ") && (message.ends_with(" more") || message.ends_with(" omitted")),
+        _ => false,
+    }
+}
+
 fn share(lines: &[&str], test: impl Fn(&str) -> bool) -> f64 {
     lines.iter().filter(|line| test(line)).count() as f64 / lines.len().max(1) as f64
 }

@@ -6,7 +6,7 @@ mod learn;
 mod parts;
 mod written;
 
-pub use learn::is_stack_frame;
+pub use learn::{is_stack_frame, is_surely_stack_frame};
 
 use crate::read::messages::without_digits;
 use form::{Form, after_gap, after_stamp, bare, trim, word_length};

@@ -55,6 +55,17 @@ impl<'a> Outcome<'a> {
         names.zip(&self.shapes).collect::<HashSet<_>>().len() * 4 <= self.kinds() * 5
     }
 
+    /// Whether its values are threads, each with a number that only grows, but for restarts.
+    fn has_running_time(&self, cell: usize) -> bool {
+        let number = |value: &str| value.rsplit_once(':')?.1.parse::<u64>().ok();
+        let numbers: Vec<u64> = self.present(cell).filter_map(number).collect();
+        let falls = numbers.windows(2).filter(|pair| pair[1] < pair[0] && pair[1] > 0).count();
+        self.mostly(cell, |value| number(value).is_some())
+            && self.present(cell).any(|value| is_thread(value) && !value.contains('.'))
+            && numbers.iter().collect::<HashSet<_>>().len() > 2 * self.names(cell)
+            && falls * 10 < numbers.len()
+    }
+
     /// Whether the cell says more about what happened than all after it.
     fn is_the_message(&self, cell: usize) -> bool {
         let has_words = |shape: &&Vec<u8>| {
@@ -111,6 +122,11 @@ fn component(header: &Header, outcome: &Outcome) -> Option<usize> {
 /// Gives back to the message the cells that are part of it, and names the others.
 pub fn assign(header: &mut Header, lines: &[&str]) {
     let mut outcome = Outcome::of(header, lines);
+    for (nth, cell) in header.cells.iter_mut().enumerate() {
+        if cell.form == Form::Bracket && outcome.has_running_time(nth) {
+            cell.form = Form::Running;
+        }
+    }
     let is_certain = |cell: &usize| {
         matches!(header.cells[*cell].form, Form::Stamp(_) | Form::Level)
             || outcome.mostly(*cell, |value| !name_and_pid(value).1.is_empty())
@@ -137,6 +153,7 @@ pub fn assign(header: &mut Header, lines: &[&str]) {
             _ if Some(nth) == component => &[COMPONENT],
             Form::Stamp(_) => &[TIME],
             Form::Level => &[LEVEL],
+            Form::Running => &[THREAD],
             // Their values have names of their own.
             Form::Dash | Form::Pair | Form::Spans => continue,
             _ if is_before_pid(nth) => &[HOST],
