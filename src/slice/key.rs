@@ -55,8 +55,12 @@ impl RatedKey {
 
     /// Whether more than the length of its values says that it is an id.
     pub(super) fn is_named_id(&self, reading: &Reading) -> bool {
-        let has_prefix = self.prior > 1.0 && self.key.fields().iter().all(|field| reading.by_form.contains(field));
-        !self.name.ends_with(vocabulary::UNNAMED_ID) && (key_prior(&self.name) > 1.0 || has_prefix)
+        let is_in_header = |field| {
+            reading.format.is_prose && reading.table.fields.origin(field) == Origin::Record && self.name != "host"
+        };
+        let is_set_apart = |&field: &Field| reading.by_form.contains(&field) || is_in_header(field);
+        let looks_like_one = self.prior > 1.0 && self.key.fields().iter().all(is_set_apart);
+        !self.name.ends_with(vocabulary::UNNAMED_ID) && (key_prior(&self.name) > 1.0 || looks_like_one)
     }
 
     /// Two lines with one id, such as a start and an end, predict little but are a trace.

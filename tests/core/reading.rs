@@ -43,6 +43,8 @@ fn headers_as_loggers_write_them() {
         ("I0304 10:00:SS.123456      77 shop.go:14] STEP order=ID", "shop.go"),
         ("2026-03-04 10:00:SS.1  INFO 77 --- [shop,ID] [exec-1] .s.d.Orders     : STEP", ".s.d.Orders"),
         ("2026-03-04 10:00:SS DEBUG Orders:82 - STEP order=ID", "Orders"),
+        ("2026/03/04 10:00:SS.1 [C] [shop.go:14] STEP order=ID", "shop.go"),
+        ("2026-03-04 10:00:SS,1 - __main__ - INFO - STEP order=ID", ""),
         ("2026/03/04 10:00:SS [debug] 77#77: *NTH STEP", ""),
         ("<34>Mar  4 10:00:SS box.example shop(orders)[77]: ID: STEP", "shop(orders)"),
         ("2026-03-04 10:00:SS,1|INFO|Main Thread|shop|ID|STEP", "shop"),

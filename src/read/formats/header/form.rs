@@ -157,6 +157,8 @@ impl Form {
         let fits = match self {
             Form::Stamp(words) => return stamp_at(text, words),
             Form::Level if length <= 15 && is_level(bare(word)) => true,
+            // These letters are levels only in brackets.
+            Form::Level if matches!(bytes, [b'[', b'C' | b'N' | b'T', b']']) => true,
             Form::Level => {
                 let glued = word
                     .split_once([':', '/'])

@@ -42,7 +42,7 @@ impl<'a> Outcome<'a> {
     fn is_wordy(&self, cell: usize) -> bool {
         self.mostly(cell, |value| {
             let name = name_and_pid(value).0;
-            name.starts_with(char::is_alphabetic)
+            name.trim_start_matches('_').starts_with(char::is_alphabetic)
                 && !name.ends_with(char::is_numeric)
                 && !is_id(name)
                 && !name.contains(['@', '=', ','])
