@@ -36,6 +36,7 @@ pub(super) fn of(log: &Sliced) -> Vec<Alternative> {
             Notice::NoKey
                 | Notice::LonelyKey { .. }
                 | Notice::RivalKey { .. }
+                | Notice::OddKey { .. }
                 | Notice::ShortTraces { .. }
                 | Notice::MostKeyless { .. }
         )
@@ -43,7 +44,7 @@ pub(super) fn of(log: &Sliced) -> Vec<Alternative> {
     let (doubts_key, doubts_more) = (doubts().any(is_about_key), !doubts().all(is_about_key));
     let by_key = |key: &RatedKey| {
         let length = count((key.rating.events + key.rating.traces / 2) / key.rating.traces.max(1), "event");
-        let join_by = key.carrier.as_ref().map(|carrier| carrier.name(&log.reading));
+        let join_by = key.join_by(&log.reading);
         let settings = ReadSettings { trace_by: Some(key.name.clone()), join_by, ..ReadSettings::default() };
         alternative(format!("Traces by {}, of about {length}", shorten(&key.name, 40)), settings)
     };

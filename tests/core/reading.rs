@@ -459,3 +459,16 @@ fn the_time_since_the_start_is_no_part_of_a_thread() {
     };
     are_orders(&read(&orders(line)), "");
 }
+
+#[test]
+fn a_key_that_is_unlike_an_id_comes_with_alternatives() {
+    let mut next = [0; 8];
+    let row = |nth: usize| {
+        let place = (nth * nth / 7 + nth / 3) % 8;
+        next[place] += 1;
+        format!("{},shelf {}\n", ["fill", "seal", "send"][next[place] % 3], char::from(b'a' + place as u8))
+    };
+    let summary = read(&format!("activity,place\n{}", (0..400).map(row).collect::<String>())).summary().clone();
+    assert!(summary.notices[0].contains("does not look like an id"), "{:?}", summary.notices);
+    assert!(summary.alternatives.iter().any(|other| other.options == "--trace-by 'file'"));
+}
