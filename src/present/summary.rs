@@ -113,9 +113,9 @@ impl Summary {
         };
         let mut account: Vec<AccountEntry> = log.account.tallies.iter().map(entry).collect();
         account.sort_by_key(|entry| entry.fate);
-        let choice = |RatedKey { name, carrier, rating, .. }: &RatedKey| KeyChoice {
+        let choice = |key @ RatedKey { name, rating, .. }: &RatedKey| KeyChoice {
             trace_by: name.clone(),
-            join_by: carrier.as_ref().map(|carrier| carrier.name(reading)),
+            join_by: key.join_by(reading),
             name: name.clone(),
             traces: rating.traces,
             events: rating.events,

@@ -1,12 +1,12 @@
 //! Archives and the like, unpacked into one nameless temporary file. The page unpacks them before the engine sees them.
 
-use super::source::{Failing, Source};
+use super::source::{Failing, Source, is_container};
 use crate::error::{Error, Result};
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::rc::Rc;
-use tracelore_unpack::{Container, Member, Shelf, Unpacker, position_after};
+use tracelore_unpack::{Member, Shelf, Unpacker, position_after};
 
 #[derive(Clone)]
 struct Stretch {
@@ -85,7 +85,7 @@ impl Source for Member<Stretch> {
 pub(crate) fn unpacked(sources: &[Rc<dyn Source>]) -> Result<Vec<Rc<dyn Source>>> {
     let (mut unpacker, mut files) = (None, Vec::new());
     for source in sources {
-        if source.open(0).ok().and_then(Container::of).is_none() {
+        if !is_container(&**source) {
             files.push(source.clone());
             continue;
         }

@@ -41,7 +41,7 @@ pub(crate) use private::mask;
 pub use settings::{Condition, DateOrder, ReadSettings};
 pub(crate) use settings::{FIRST_EDITION, compile};
 #[cfg(target_arch = "wasm32")]
-pub(crate) use source::Failing;
+pub(crate) use source::{Failing, is_container};
 pub use source::{Memory, Source};
 pub use template::KnownTemplates;
 pub(crate) use template::digest;

@@ -93,6 +93,11 @@ fn past_leading_nuls<'a>(stream: Box<dyn Read + 'a>) -> Box<dyn Read + 'a> {
     Box::new(stream)
 }
 
+/// Whether it is an archive or the like.
+pub(crate) fn is_container(source: &dyn Source) -> bool {
+    source.open(0).ok().and_then(tracelore_unpack::Container::of).is_some()
+}
+
 /// An encoding by its WHATWG label.
 pub(crate) fn encoding(label: &str) -> Result<&'static Encoding> {
     Encoding::for_label_no_replacement(label.as_bytes())

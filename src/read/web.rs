@@ -25,3 +25,6 @@ pub fn visitor(addresses: &[u8]) -> &[u8] {
 pub fn is_address(addresses: &[u8]) -> bool {
     str::from_utf8(visitor(addresses)).is_ok_and(|first| first.parse::<IpAddr>().is_ok())
 }
+
+/// What stands before a path that a message names.
+pub const PATH_SIGNS: [&str; 3] = ["path=", "uri=", "url="];

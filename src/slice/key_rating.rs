@@ -22,6 +22,13 @@ pub(crate) struct RatedKey {
     pub prior: f64,
 }
 
+impl RatedKey {
+    /// The value for the `joinBy` setting that goes with it.
+    pub fn join_by(&self, reading: &Reading) -> Option<String> {
+        self.carrier.as_ref().map(|carrier| carrier.name(reading))
+    }
+}
+
 /// Stretches of events from all through the log, since a key may first appear late or only in some files.
 pub struct KeySample<'a> {
     reading: &'a Reading,

@@ -209,10 +209,10 @@ impl Sliced {
 
     /// The settings with every guess written in.
     pub fn chosen_settings(&self) -> ReadSettings {
-        let (reading, RatedKey { name, carrier, .. }) = (&self.reading, &self.keys[0]);
+        let (reading, key) = (&self.reading, &self.keys[0]);
         let guessed = ReadSettings {
-            trace_by: Some(name.clone()),
-            join_by: carrier.as_ref().map(|carrier| carrier.name(reading)),
+            trace_by: Some(key.name.clone()),
+            join_by: key.join_by(reading),
             trace_start: reading.start.clone().filter(|_| self.is_cut),
             ..reading.guessed.clone()
         };

@@ -56,5 +56,5 @@ impl Source for web_sys::File {
 /// Whether the file is an archive or the like, which the engine does not unpack itself. For a Web Worker.
 #[wasm_bindgen::prelude::wasm_bindgen(js_name = isContainer)]
 pub fn is_container(file: &web_sys::File) -> bool {
-    file.open(0).ok().and_then(tracelore_unpack::Container::of).is_some()
+    crate::read::is_container(file)
 }

@@ -7,7 +7,7 @@ use crate::log::Place;
 use crate::read::account::Notice;
 use crate::read::input::Input;
 use crate::read::settings::ReadSettings;
-use crate::read::source::{Source, decode};
+use crate::read::source::{Source, decode, is_container};
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -42,8 +42,7 @@ fn head_of(source: &dyn Source, settings: &ReadSettings) -> Result<String> {
     // A crash leaves a run of NULs in a file that is text all the same.
     let binary_bytes = head.split("\0\0\0\0").map(|part| part.bytes().filter(is_control).count());
     let text_bytes = head.len() - head.matches("\0\0\0\0").count() * 4;
-    let is_container = || source.open(0).ok().and_then(tracelore_unpack::Container::of).is_some();
-    if is_container() {
+    if is_container(source) {
         fail!(LogError::Packed { file });
     }
     if binary_bytes.sum::<usize>() * 40 > text_bytes || (text_bytes < head.len() && head.lines().nth(2).is_none()) {

@@ -1,7 +1,7 @@
 //! Merging shapes that differ only in values. Shapes of one length are split, top down, at every word that could be what
 //! a rule is about; a group whose remaining differences all look like values is one template.
 
-use crate::read::web::is_method;
+use crate::read::web::{PATH_SIGNS, is_method};
 use crate::thresholds::{MOST_ROUTES, MOST_TERMS};
 use foldhash::HashSet;
 
@@ -91,7 +91,7 @@ fn judge(variants: &[&str], before: Option<&str>) -> Verdict {
 /// Whether the words at `position` are the routes of requests. They are not if most requests have only an id there.
 fn are_routes(shapes: &[Vec<&str>], events: &[u32], group: &[usize], position: usize) -> bool {
     let before = position.checked_sub(1).map_or("", |before| shapes[group[0]][before]);
-    let follows_its_sign = is_method(core(before).as_bytes()) || ["path=", "uri=", "url="].contains(&before);
+    let follows_its_sign = is_method(core(before).as_bytes()) || PATH_SIGNS.contains(&before);
     let weight = |is_route: bool| {
         let alike = group.iter().filter(|&&shape| shapes[shape][position].contains('/') == is_route);
         alike.map(|&shape| u64::from(events[shape])).sum::<u64>()

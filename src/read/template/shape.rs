@@ -1,7 +1,7 @@
 //! Masking the parts of a message that are values on sight: numbers, ids, addresses, dates.
 
 use super::prepare::{without_context, write_prepared};
-use crate::read::web::is_method;
+use crate::read::web::{PATH_SIGNS, is_method};
 use std::ops::Range;
 
 const LETTER: u8 = 1;
@@ -138,7 +138,7 @@ fn is_id_in_route(step: &[u8]) -> bool {
 
 /// Within a word, the path that it has after a request's method or a name such as `path=`.
 fn route_in(word: &[u8], previous: &[u8]) -> Option<Range<usize>> {
-    let named = ["path=", "uri=", "url="].into_iter().find(|name| word.starts_with(name.as_bytes()));
+    let named = PATH_SIGNS.into_iter().find(|name| word.starts_with(name.as_bytes()));
     let method = previous.rsplit(|byte| !byte.is_ascii_alphabetic()).next().unwrap_or(b"");
     let start = named.map(str::len).or(is_method(method).then_some(0))?;
     let start = start + usize::from(word.get(start) == Some(&b'"'));

@@ -289,11 +289,9 @@ fn among_dumps(lines: &[&str]) -> Option<Header> {
 }
 
 fn learn_all(lines: &[&str], has_names: bool) -> Vec<Header> {
-    let mut left: Vec<&str> = lines.to_vec();
     let is_unindented = |line: &&str| has_names || !(line.starts_with('\t') || line.starts_with("  "));
-    left.retain(is_unindented);
-    let alone = if has_names { None } else { among_dumps(&left) };
-    let (mut left, mut all) = (spread(&left), Vec::new());
+    let unindented: Vec<&str> = lines.iter().copied().filter(is_unindented).collect();
+    let (mut left, mut all) = (spread(&unindented), Vec::new());
     let count = left.len();
     while all.len() < MOST_HEADERS && left.len() >= if all.is_empty() { 1 } else { 3 } {
         let Some(stamp) = find_stamp(&left, if all.is_empty() { MOST_BEFORE_STAMP } else { 1 }, 0.15) else { break };
@@ -302,7 +300,7 @@ fn learn_all(lines: &[&str], has_names: bool) -> Vec<Header> {
         all.push(header);
     }
     if all.is_empty() || has_names || left.len() * 4 > count * 3 {
-        match alone {
+        match if has_names { None } else { among_dumps(&unindented) } {
             Some(header) if all.is_empty() => all.push(header),
             Some(_) => {}
             None => all.push(Learner::learn(&left, None)),
