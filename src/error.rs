@@ -82,6 +82,9 @@ pub(crate) enum LogError {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum SettingError {
+    Detail {
+        most: usize,
+    },
     NoSuchFormat {
         name: String,
         formats: Vec<String>,
@@ -132,6 +135,12 @@ pub(crate) enum RuleError {
     },
     NoRules,
     NoSuchEvent(Misspelt),
+    /// With how many keys have this text, and a few of them; or else a few others.
+    NoSuchTrace {
+        key: String,
+        matches: usize,
+        examples: Vec<String>,
+    },
     /// The premise of a typed rule names an event that the log lacks.
     CannotTrigger {
         rule: String,

@@ -52,3 +52,9 @@ pub const TABLE_BYTES: usize = 500 << 20;
 pub const KEPT_FIELDS: usize = 256;
 /// Moves of a monitor that may be open at each event of a long trace.
 pub const MONITOR_MOVES_PER_EVENT: usize = 64;
+/// Steps in a mined flow: that of whole cases, or of the calls within one step. A multiple of 64.
+pub const SCENARIO_STEPS: usize = 256;
+/// Steps of a mined scenario, and calls within each other, past which calls are not looked into.
+pub const OUTLINE_STEPS: usize = 5_000;
+/// See [`OUTLINE_STEPS`].
+pub const CALL_DEPTH: usize = 64;

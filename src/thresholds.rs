@@ -119,6 +119,97 @@ pub const THOROUGH: u64 = 250_000_000;
 /// All growth ends after twice that and this much for each event, which keeps the overview linear in the log.
 pub const WORK_PER_EVENT: u64 = 250;
 
+// Mining a flow
+
+/// For each level of detail: what it is worth that all traces fit whole, beside an F-score of 1; and the share of the traces
+/// that come to a choice which must take a branch for it to be drawn.
+pub const DETAILS: [(f64, f64); 5] = [(0.08, 0.3), (0.18, 0.07), (0.3, 0.015), (0.7, 0.005), (1.5, 0.001)];
+/// Among ten traces or more, one alone makes no branch; unless it is so many times the share that a branch needs.
+pub const LEAST_TRACES_OF_A_BRANCH: f64 = 1.7;
+pub const LONE_BRANCH: f64 = 7.0;
+/// What a step costs, a further step of the same kind, and an edit, beside a choice between two.
+pub const COPY_COST: f64 = 0.15;
+pub const STEP_COST: f64 = 0.03;
+pub const EDIT_BITS: f64 = 5.0;
+/// Events on which flows are tried. Twice as many gave no better flows in the same time.
+pub const FLOW_SAMPLE: usize = 6_000;
+pub const LONGEST_TRIED_TRACE: usize = 400;
+pub const LONGEST_TRIED_RUN: usize = 8;
+/// The commonest symbols may be steps, so many times each on average: in a scenario, and in a process tree.
+pub const FLOW_SYMBOLS: usize = 200;
+pub const STEPS_PER_KIND: usize = 4;
+pub const TASKS_PER_KIND: usize = 2;
+pub const DEEPEST_FLOW: usize = 8;
+/// The first flows leave out what is rarer than each of these.
+pub const NOISE_LEVELS: [f64; 5] = [0.0, 0.02, 0.06, 0.15, 0.3];
+/// The loss of score that annealing takes readily at first.
+pub const HEAT: f64 = 0.003;
+/// How far behind a flow may be after one trace and still be tried on more.
+pub const RACE_MARGIN: f64 = 0.4;
+/// Edits without a gain, for each step, after which a flow is left as it is.
+pub const PATIENCE_PER_STEP: usize = 300;
+/// When all traces are counted: how many events behind the best an alignment may fall, and how many are followed at once.
+pub const COUNTING_BEAM: (u32, usize) = (24, 48);
+/// A wide `par` has more states than are worth keeping.
+pub const KEPT_STATES: usize = 200_000;
+
+// Scenarios
+
+/// What the search for a log's flows may cost, and for a first look: under two seconds, and a twentieth of that.
+pub const SCENARIO_WORK: u64 = 300_000_000;
+pub const QUICK_SCENARIO_WORK: u64 = 15_000_000;
+pub const SECOND_KEY_WORK_DIVISOR: u64 = 8;
+pub const MOST_SCENARIOS: usize = 16;
+pub const MOST_SECOND_KEYS: usize = 2;
+pub const MOST_SCENARIOS_OF_A_SECOND_KEY: usize = 3;
+/// Order is tested against a shuffle on so many events, unless the log has too few for any test.
+pub const ORDER_TESTED_EVENTS: usize = 40_000;
+pub const LEAST_TESTED_EVENTS: usize = 100;
+/// Cases that begin differently are of one kind if they share this much of their events.
+pub const ALIKE_CASES: f64 = 0.5;
+pub const OWN_SCENARIO: Share = Share::per_mille(20);
+pub const GROUPS_COMPARED: usize = 64;
+/// A trace is long if it comes back to its kinds this often. Interleaving is looked for from the second number on.
+pub const EPISODE_RETURNS: f64 = 4.0;
+pub const PROTOCOL_RETURNS: f64 = 1.4;
+pub const EPISODE_SAMPLE: usize = 24_000;
+pub const EPISODE_KINDS_TRIED: usize = 24;
+pub const MOST_FURTHER_CUTS: usize = 4;
+/// Episodes must bring the log down to this share of the bits that it takes event by event.
+pub const REGULAR_EPISODES: f64 = 0.6;
+pub const PROTOCOL_KINDS: usize = 200;
+/// Two kinds take turns, and a kind has one place in a cycle, in at least this share of their events.
+pub const TAKING_TURNS: Share = Share::per_mille(920);
+pub const ONE_PLACE: f64 = 0.9;
+/// A call that happens only a few times is looked into for cases if it holds this many events.
+pub const LEAST_EVENTS_OF_A_WRAPPER: usize = 500;
+/// Calls are parallel if they overlap in this share of the runs that have both. One overlap may be a clock's slip.
+pub const CONCURRENT: Share = Share::per_mille(200);
+pub const OVERLAP_SAMPLE: usize = 300;
+pub const OVERLAP_SIBLINGS: usize = 64;
+/// A value decides a branch if it is right in this share of the passes.
+pub const DECIDING: Share = Share::per_mille(950);
+pub const DECIDER_PROBES: usize = 15;
+pub const LONGEST_DECIDER: usize = 32;
+/// Leaving out what this share of the passes do is a lapse, though it may be drawn as a branch.
+pub const NEARLY_ALWAYS: Share = Share::per_mille(900);
+/// If this share of the objects end with one step, the others have leaked.
+pub const USUAL_ENDING: Share = Share::per_mille(700);
+/// A scenario is loose if it misplaces more of the events than this, or if so few cases follow it and not by a small slip.
+pub const LOOSE_EVENTS: Share = Share::per_mille(300);
+pub const LEAST_FOLLOWING: Share = Share::per_mille(300);
+pub const SMALL_SLIPS: Share = Share::per_mille(50);
+/// A rule's exceptions are a branch only if they are this share of its cases. Rarer ones may fit a scenario by its slack.
+pub const EXCUSED_EXCEPTIONS: Share = Share::per_mille(15);
+/// Past this, a step's rarer oddities share one mark.
+pub const MARKS_OF_A_STEP: usize = 2;
+/// A failed event is a step of its own if this share of them is tried again.
+pub const RETRIED: Share = Share::per_mille(300);
+/// Interleaved protocols are the cases only if they are this share of the events.
+pub const PROTOCOLS_TELL: Share = Share::per_mille(300);
+/// A kind of case that happens once is listed if it is this large, beside the largest.
+pub const LONE_CASE: Share = Share::per_mille(200);
+
 // Choosing a support
 
 /// What one try may cost: about a second, or this much for each event of a large log.

@@ -155,7 +155,9 @@ impl Monitor {
             Node::Never(steps) => Term::Never(self.take_steps(steps.len(), step, false)),
             Node::Alt(branches) => Term::Alt(branches.iter().map(branch).collect()),
             Node::Opt(body) => Term::Alt(vec![branch(body), DONE]),
-            Node::Loop { min, max, round } => Term::Loop { min: *min, max: *max, round: branch(round) },
+            Node::Loop { min, max, round } | Node::FanOut { min, max, round } => {
+                Term::Loop { min: *min, max: *max, round: branch(round) }
+            }
             Node::Par(branches) => {
                 let shape = |nth: usize| {
                     let is_plain = steps_of(&branches[nth].body).all(|step| !step.premise);

@@ -2,7 +2,7 @@
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::path::PathBuf;
-use tracelore::view::{Condition, DateOrder, Order, Share, Support};
+use tracelore::view::{Condition, DateOrder, Order, ScenarioQuery, Share, Support};
 use tracelore::{ChartFormat, Listing, Query, Rule, Target, Theme, Wanted};
 
 /// Finds the rules that a log follows, and where it breaks them.
@@ -29,6 +29,29 @@ pub enum Command {
         /// `events` has one row per event; `settings` is a file for --settings; `csv` lists the kinds
         #[arg(long, value_enum, default_value_t)]
         output: ReadOutput,
+    },
+    /// Draw the few scenarios that together tell the log, with their branches, loops and times
+    Scenarios {
+        #[command(flatten)]
+        drawing: Drawing,
+        /// Only this scenario. A picture or a diagram's source has the first otherwise
+        #[arg(long, value_name = "N")]
+        number: Option<usize>,
+        #[command(flatten)]
+        input: Input,
+    },
+    /// Draw one trace
+    Trace {
+        /// Its key, or a part that only one key has, or `#N` for the Nth trace
+        #[arg(allow_hyphen_values = true)]
+        key: String,
+        #[command(flatten)]
+        drawing: Drawing,
+        /// Lay it over its scenario
+        #[arg(long)]
+        over: bool,
+        #[command(flatten)]
+        input: Input,
     },
     /// Show the few rules that matter; with --all, the complete set
     Rules {
@@ -140,6 +163,39 @@ pub enum ReadOutput {
     Events,
     Settings,
     Csv,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum DrawnOutput {
+    #[default]
+    Text,
+    Json,
+    Svg,
+    Mermaid,
+    Plantuml,
+    Mscgen,
+    Ptml,
+}
+
+#[derive(Args)]
+pub struct Drawing {
+    /// `ptml` is one process tree for whole traces, as ProM and pm4py read it
+    #[arg(long, value_enum, default_value_t)]
+    pub output: DrawnOutput,
+    /// From 1, the main flow alone, to 5, with the rarest branches
+    #[arg(long, value_name = "1-5", default_value_t = ScenarioQuery::default().detail, value_parser = clap::value_parser!(u8).range(1..=5))]
+    pub detail: u8,
+    /// Show what happens within every call
+    #[arg(long)]
+    pub unfold: bool,
+    #[arg(long, default_value = "light", value_parser = choice::<Theme>(&["light", "dark", "print"]))]
+    pub theme: Theme,
+}
+
+impl Drawing {
+    pub fn query(&self) -> ScenarioQuery {
+        ScenarioQuery { detail: self.detail, quick: false }
+    }
 }
 
 #[derive(Args)]

@@ -4,6 +4,7 @@ mod arguments;
 mod files;
 mod memory;
 mod output;
+mod scenarios;
 mod text;
 
 use arguments::{Cli, Command, Input, Output, ReadOutput, Searching};
@@ -12,7 +13,7 @@ use files::Like;
 use output::{Out, notice};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicU8, Ordering};
-use tracelore::view::{AuditedRule, Standing, Table};
+use tracelore::view::{AuditedRule, ScenarioQuery, Standing, Table};
 use tracelore::words::{count, number, shorten};
 use tracelore::{Chart, CheckVerdict, Claim, Query, Result, RuleFile, Search, Wanted, Workspace};
 
@@ -35,6 +36,17 @@ fn main() -> ExitCode {
 fn run(command: Command, out: &mut Out) -> Result<()> {
     match command {
         Command::Read { input, output } => read(out, &input, output),
+        Command::Scenarios { drawing, number, input } => scenarios::scenarios(
+            out,
+            &input.reading.open(&input.files, Like::Nothing)?,
+            drawing.query(),
+            number,
+            &drawing,
+        ),
+        Command::Trace { key, drawing, over, input } => {
+            let workspace = input.reading.open(&input.files, Like::Nothing)?;
+            scenarios::trace(out, &workspace, &key, over.then(|| drawing.query()), &drawing)
+        }
         Command::Rules { search, rules } => list(out, &rules.query(search.mining.query()), &search),
         Command::Paths { search, paths } => list(out, &paths.query(search.mining.query()), &search),
         Command::Patterns { search, kind, algorithm, max_length } => {
@@ -48,8 +60,9 @@ fn run(command: Command, out: &mut Out) -> Result<()> {
             list(out, &query, &search)
         }
         Command::Suspects { input, output } => {
-            let search =
-                finished(&input.reading.open(&input.files, Like::Nothing)?, &Query::default(), None, |_| Ok(()))?;
+            let workspace = input.reading.open(&input.files, Like::Nothing)?;
+            let mut search = finished(&workspace, &Query::default(), None, |_| Ok(()))?;
+            search.explain(&workspace.scenarios(ScenarioQuery::default())?);
             match output {
                 Output::Text if search.suspects().is_empty() => {
                     out.line("No trace breaks a strong rule or has a rare event.")
@@ -81,12 +94,11 @@ fn run(command: Command, out: &mut Out) -> Result<()> {
             )
         }
         Command::Report { input, mining, rules, raw_lines } => {
-            let search = finished(
-                &input.reading.open(&input.files, Like::Nothing)?,
-                &rules.query(mining.query()),
-                mining.threads,
-                |_| Ok(()),
-            )?;
+            let (workspace, query) = (input.reading.open(&input.files, Like::Nothing)?, rules.query(mining.query()));
+            let mut search = finished(&workspace, &query, mining.threads, |_| Ok(()))?;
+            if query.wanted == Wanted::Overview {
+                search.explain(&workspace.scenarios(ScenarioQuery::default())?);
+            }
             out.bytes(search.report(&mining.listing(), raw_lines)?)
         }
     }
@@ -172,7 +184,7 @@ fn list(out: &mut Out, query: &Query, Searching { input, mining, output }: &Sear
         (Output::Tsv, _) => Ok(()),
         (Output::Json, Wanted::Overview | Wanted::Rules) => out.bytes(search.rule_file(&listing)?.to_file()),
         (Output::Json | Output::Csv, _) => table(out, search.table(&listing), *output),
-        (Output::Text, Wanted::Overview) => text::overview(out, &workspace, &search, &listing),
+        (Output::Text, Wanted::Overview) => text::overview(out, &workspace, search, &listing),
         (Output::Text, _) if search.count(&listing) == 0 => out.line(match search.status().partial {
             Some(_) => "Nothing was found in the part of the search that was done.",
             None => "Nothing reaches these thresholds. Try a lower --min-support.",

@@ -1,7 +1,7 @@
 //! Results for people.
 
 use crate::output::Out;
-use tracelore::view::{AuditedRule, Fate, SavedRule, Standing, Suspect};
+use tracelore::view::{AuditedRule, Fate, SavedRule, ScenarioQuery, Standing, Suspect};
 use tracelore::words::{count, number, percent, shorten};
 use tracelore::{Audit, CaseSet, Listing, Result, Search, Workspace};
 
@@ -62,7 +62,9 @@ pub fn reading(out: &mut Out, workspace: &Workspace) -> Result<()> {
         .try_for_each(|raw| out.line(format!("  {}:{}: {}", raw.file, raw.line, shorten(&raw.text, 140))))
 }
 
-pub fn overview(out: &mut Out, workspace: &Workspace, search: &Search, listing: &Listing) -> Result<()> {
+pub fn overview(out: &mut Out, workspace: &Workspace, mut search: Search, listing: &Listing) -> Result<()> {
+    let scenarios = workspace.scenarios(ScenarioQuery::default())?;
+    search.explain(&scenarios);
     out.line(workspace.summary().headline() + ".")?;
     let rules: Vec<SavedRule> = search.results(listing).collect();
     let strong = rules.iter().filter(|rule| rule.standing == Some(Standing::Strong)).count();
@@ -75,7 +77,8 @@ pub fn overview(out: &mut Out, workspace: &Workspace, search: &Search, listing: 
             out.line("")?;
             out.line("Hints, which have few instances or could be chance:")?;
         }
-        let inspection = workspace.inspect(&saved.rule, false)?;
+        let mut inspection = workspace.inspect(&saved.rule, false)?;
+        inspection.explain(&scenarios);
         out.line("")?;
         out.line(format!("{:>2}. {}", row.id + 1, shorten(&saved.rule.to_string(), 1500)))?;
         out.line(format!("    {}.", inspection.chart.counts()))?;
@@ -83,6 +86,11 @@ pub fn overview(out: &mut Out, workspace: &Workspace, search: &Search, listing: 
             out.line("    Some of these steps overlap in time, and have no order. Its chart shows which.")?;
         }
         for (group, fault) in inspection.faults.iter().enumerate().take(3) {
+            if let Some(branch) = &fault.branch {
+                let (count, scenario) = (number(fault.count), branch.scenario + 1);
+                out.line(format!("    In {count}, it {}, as scenario {scenario} shows.", branch.words))?;
+                continue;
+            }
             let places: Vec<String> = inspection
                 .cases(CaseSet::Group(group), 0)
                 .take(3)

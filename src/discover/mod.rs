@@ -15,7 +15,9 @@ pub(crate) use suspects::{Reason, Suspicion};
 
 use crate::check::{Checker, Standing};
 use crate::log::{Kind, Log, MergedLog};
+use crate::outline::Outlines;
 use crate::pattern::{BoundRule, embedding};
+use crate::slice::Sliced;
 use crate::thresholds::{
     EXPLAINED, FIRST_LOOK, LEAST_CONFIDENCE, MOST_PREMISES, STRONG_INSTANCES, SURE_PREMISE, THOROUGH, TOUCHED,
     WORK_PER_EVENT,
@@ -72,6 +74,31 @@ pub(crate) struct Overview {
     pub grown: Vec<GrownRule>,
     /// How many kinds the work did not reach.
     pub untried: usize,
+    /// Once it has been held against the scenarios, for each pick: how many of its exceptions are their branches.
+    pub excused: Vec<u32>,
+}
+
+impl Overview {
+    /// Takes the exceptions that are usual branches out of the suspects.
+    pub async fn excuse(&mut self, log: &Sliced, outlines: &Outlines, meter: &Meter) {
+        let unexcused = |anchors: Vec<u32>, premise_support: u32| {
+            let excuses = outlines.excuses(log, &anchors, premise_support);
+            anchors
+                .into_iter()
+                .zip(excuses)
+                .filter(|(_, excuse)| excuse.is_none())
+                .map(|(anchor, _)| anchor)
+                .collect::<Vec<_>>()
+        };
+        let mut checker = Checker::new(log.merged());
+        let excused = |Pick { rule, .. }: &Pick| {
+            let left = unexcused(checker.instances_of(&rule.rule(0)).broken, rule.premises[0].support);
+            (rule.premises[0].support - rule.support)
+                .saturating_sub(left.iter().map(|&anchor| log.merged().weight_at(anchor)).sum())
+        };
+        self.excused = self.picks.iter().map(excused).collect();
+        self.suspects = suspects::rank(log.log(), checker, &self.picks, unexcused, meter).await;
+    }
 }
 
 /// In a long, noisy chain every step has hundreds of moves to rate, and one premise could take all the work.
@@ -241,6 +268,6 @@ pub(crate) async fn overview(
     }
 
     let picks = pick::pick(Checker::new(merged), &finder.grown, focus.is_some(), meter).await;
-    let suspects = suspects::rank(log, finder.checker, &picks, meter).await;
-    shown.replace(Overview { picks, suspects, grown: finder.grown, untried: untried.len() });
+    let suspects = suspects::rank(log, finder.checker, &picks, |anchors, _| anchors, meter).await;
+    shown.replace(Overview { picks, suspects, grown: finder.grown, untried: untried.len(), excused: vec![] });
 }

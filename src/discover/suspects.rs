@@ -41,7 +41,14 @@ pub(crate) struct Suspicion {
     pub reasons: Vec<Reason>,
 }
 
-pub async fn rank(log: &Log, mut checker: Checker<'_>, picks: &[Pick], meter: &Meter) -> Vec<Suspicion> {
+/// `unexcused` is given the anchors at which a rule is broken and its premise's support, and keeps those that count.
+pub async fn rank(
+    log: &Log,
+    mut checker: Checker<'_>,
+    picks: &[Pick],
+    unexcused: impl Fn(Vec<u32>, u32) -> Vec<u32>,
+    meter: &Meter,
+) -> Vec<Suspicion> {
     let merged = checker.merged;
     let mut charges: BTreeMap<usize, Vec<(f64, Reason)>> = BTreeMap::new();
     // Where some near-certain rule is broken, a looser rule's violations are mostly just other ways that things go.
@@ -63,7 +70,7 @@ pub async fn rank(log: &Log, mut checker: Checker<'_>, picks: &[Pick], meter: &M
             .take(3)
         {
             let surprise = -libm::log2(f64::from(premise.support - rule.support) / f64::from(premise.support));
-            for anchor in checker.instances_of(&rule.rule(which)).broken {
+            for anchor in unexcused(checker.instances_of(&rule.rule(which)).broken, premise.support) {
                 let reason = Reason::Breaks { pick: nth, premise: which, anchor, fault: None };
                 gravest.entry(merged.trace_at(anchor)).or_insert((score * surprise * surprise, reason));
             }

@@ -11,7 +11,7 @@ pub(crate) type Field = u32;
 /// A field's value. Within one log, two values are equal exactly if their texts are.
 ///
 /// A plain decimal number is held in the code itself, which is then odd. Any other text is in a dictionary.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Value(pub u64);
 
 impl Value {

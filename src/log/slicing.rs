@@ -81,6 +81,10 @@ impl Slicing {
         self.log.traces.range(trace).map(Position)
     }
 
+    pub fn trace_at(&self, Position(at): Position) -> usize {
+        self.log.traces.ends.partition_point(|&end| end as usize <= at)
+    }
+
     /// An event's number within its trace.
     pub fn within(&self, trace: usize, position: Position) -> u32 {
         (position.0 - self.log.traces.range(trace).start) as u32

@@ -101,6 +101,7 @@ fn setting(error: &SettingError) -> String {
         ),
         SettingError::NoTimes => "This log has no times, so it cannot be filtered by time.".into(),
         SettingError::NoDay(text) => format!("“{text}” has no date, and this log spans several days. Add the date."),
+        SettingError::Detail { most } => format!("The detail must be from 1 to {most}."),
         SettingError::AllFilteredOut(filters) => format!("No trace passes the filter {}.", list(filters)),
         SettingError::AmbiguousShare(text) => {
             format!("“{text}” could be a fraction or a percentage. Write it with a percent sign, such as 95%.")
@@ -173,6 +174,14 @@ fn rule(error: &RuleError) -> String {
         ),
         RuleError::NoRules => "There are no rules to check. Write one on each line, such as: {lock}, unlock".into(),
         RuleError::NoSuchEvent(name) => name.words(),
+        RuleError::NoSuchTrace { key, matches, examples } => {
+            let (key, examples) = (shorten(key, 80), examples.iter().map(|name| format!("“{}”", shorten(name, 80))));
+            match (matches, list(&examples.collect::<Vec<_>>())) {
+                (0, examples) if examples.is_empty() => format!("There is no trace {key}."),
+                (0, examples) => format!("No trace has the key “{key}”. The first are {examples}."),
+                (_, examples) => format!("{} have “{key}” in their key, such as {examples}.", count(*matches, "trace")),
+            }
+        }
         RuleError::CannotTrigger { rule, name } => {
             let way_out = " If it may really never happen, put the line “# may never trigger” above the rule.";
             format!(

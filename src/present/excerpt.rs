@@ -50,6 +50,7 @@ pub struct ExcerptRow {
 }
 
 const MOST_EVENTS: usize = 120;
+const NEIGHBOURS: u32 = 15;
 
 impl ExcerptRow {
     fn new(role: RowRole, EventName { caller, callee, label }: EventName, event: u32, count: u32, line: u64) -> Self {
@@ -67,6 +68,11 @@ impl ExcerptRow {
         }
     }
 
+    /// A step that has no event, beside the one with this number and line.
+    pub(super) fn expected(step: EventName, event: u32, line: u64) -> Self {
+        ExcerptRow::new(RowRole::Expected, step, event, 0, line)
+    }
+
     pub(super) fn of_event(log: &Sliced, trace: usize, position: Position, role: RowRole) -> Self {
         let (table, row) = (&log.reading.table, log.slicing.row(position));
         let name = log.log().kinds.get(log.slicing.kind(position));
@@ -77,6 +83,19 @@ impl ExcerptRow {
             ..ExcerptRow::new(role, name, log.slicing.within(trace, position), 1, log.line(position))
         }
     }
+}
+
+fn fold(from: u32, to: u32) -> Option<ExcerptRow> {
+    (from < to).then(|| ExcerptRow::new(RowRole::Folded, EventName::default(), from, to - from, 0))
+}
+
+/// One event in this role, among its neighbours.
+pub(super) fn around(log: &Sliced, trace: usize, event: u32, role: RowRole) -> Vec<ExcerptRow> {
+    let length = log.slicing.trace(trace).len() as u32;
+    let shown = event.saturating_sub(NEIGHBOURS)..length.min(event + NEIGHBOURS + 1);
+    let row = |(at, nth)| ExcerptRow::of_event(log, trace, at, if nth == event { role } else { RowRole::Context });
+    let rows = log.slicing.trace(trace).skip(shown.start as usize).zip(shown.clone()).map(row);
+    fold(0, shown.start).into_iter().chain(rows).chain(fold(shown.end, length)).collect()
 }
 
 pub(super) fn excerpt(
@@ -104,9 +123,6 @@ pub(super) fn excerpt(
     let overdue =
         fault.filter(|fault| matches!(fault.kind, FaultKind::Missing | FaultKind::OutOfOrder | FaultKind::PathEnds));
 
-    let fold = |from: u32, to: u32| {
-        (from < to).then(|| ExcerptRow::new(RowRole::Folded, EventName::default(), from, to - from, 0))
-    };
     let (mut rows, mut next) = (Vec::new(), 0);
     for &(at, role) in shown.iter().skip(centre.saturating_sub(MOST_EVENTS / 2)).take(MOST_EVENTS) {
         let row = ExcerptRow::of_event(log, copy.trace(), copy.position(at), role);
@@ -114,10 +130,7 @@ pub(super) fn excerpt(
         rows.extend(fold(next, event).into_iter().chain([row]));
         if let Some(fault) = overdue.filter(|fault| fault.reached == at) {
             let due = log.event_of(rule.pattern[fault.step as usize], absent);
-            rows.insert(
-                rows.len() - usize::from(!fault.forward),
-                ExcerptRow::new(RowRole::Expected, due, event, 0, line),
-            );
+            rows.insert(rows.len() - usize::from(!fault.forward), ExcerptRow::expected(due, event, line));
         }
         next = event + 1;
     }

@@ -2,7 +2,7 @@
 
 use super::chart::{Chart, Mark};
 use super::excerpt::{ExcerptRow, RowRole, excerpt};
-use super::{PlayStep, Table};
+use super::{BranchLink, PlayStep, Scenarios, Table};
 use crate::check::{
     Alignment, Claim, Evidence, Expectation, Fault, FaultKind, Judge, Switches, is_at_edge, longest_span,
 };
@@ -31,6 +31,8 @@ pub struct FaultGroup {
     pub count: u32,
     /// The step of the rule at which they happen.
     pub step: usize,
+    /// After [`Inspection::explain`]: the usual branch that they take, if they are no faults.
+    pub branch: Option<BranchLink>,
 }
 
 /// Which cases of a rule: those that keep it, all that break it, or one group of those.
@@ -144,7 +146,7 @@ impl Inspection {
         };
         inspection.list_cases(&evidence);
         meter.spend(20 * (inspection.holds.len() + inspection.broken.len())).await;
-        inspection.group_faults();
+        inspection.group_faults(None);
         Ok(inspection)
     }
 
@@ -171,29 +173,49 @@ impl Inspection {
         }
     }
 
-    fn group_faults(&mut self) {
-        // A path's faults are one group, however far each got.
-        let key = |fault: &Fault| if fault.kind == FaultKind::PathEnds { (0, fault.kind, 0, 0) } else { fault.key() };
-        let mut groups: HashMap<_, (u32, Fault)> = HashMap::default();
-        for case in &self.broken {
-            let fault = self.found[case.fault as usize];
-            groups.entry(key(&fault)).or_insert((0, fault)).0 += 1;
+    /// Sets apart the exceptions that are usual branches of the log's scenarios. They are then no marks, and come last
+    /// among the groups. All counts stay.
+    pub fn explain(&mut self, scenarios: &Scenarios) {
+        if self.expectation.claim == Claim::Mined && Rc::ptr_eq(&self.log, &scenarios.log) {
+            self.group_faults(Some(scenarios));
         }
-        let mut groups: Vec<_> = groups.into_iter().collect();
-        groups.sort_by_key(|&(key, (count, _))| (Reverse(count), key));
-        let numbers: HashMap<_, u32> = groups.iter().zip(0..).map(|(group, nth)| (group.0, nth)).collect();
-        self.broken.iter_mut().for_each(|case| case.group = numbers[&key(&self.found[case.fault as usize])]);
-        let mut marks = BTreeMap::<_, u32>::new();
-        for (_, (count, fault)) in groups {
-            self.faults.push(FaultGroup { what: self.describe(&fault), count, step: fault.step as usize });
-            *marks.entry((fault.step as usize, fault.kind)).or_default() += count;
-        }
-        marks.retain(|(_, kind), _| *kind != FaultKind::PathEnds);
-        let mark = |((step, kind), count): ((usize, FaultKind), u32)| Mark {
-            step,
-            text: format!("{} in {}", kind.words(), number(count)),
+    }
+
+    fn group_faults(&mut self, scenarios: Option<&Scenarios>) {
+        let mut anchors: Vec<u32> =
+            self.broken.iter().map(|case| case.anchor).filter(|_| scenarios.is_some()).collect();
+        anchors.sort_unstable();
+        anchors.dedup();
+        let whole = self.chart.premise_support.unwrap_or(0);
+        let excuses = scenarios.map(|all| all.outlines.excuses(&self.log, &anchors, whole)).unwrap_or_default();
+        let key = |case: &Anchored| {
+            let fault = &self.found[case.fault as usize];
+            let excuse = anchors.binary_search(&case.anchor).ok().and_then(|nth| excuses[nth]);
+            // A path's faults are one group, however far each got.
+            (excuse, if fault.kind == FaultKind::PathEnds { (0, fault.kind, 0, 0) } else { fault.key() })
         };
-        self.chart.marks = marks.into_iter().map(mark).collect();
+        let mut groups: HashMap<_, Vec<usize>> = HashMap::default();
+        self.broken.iter().enumerate().for_each(|(nth, case)| groups.entry(key(case)).or_default().push(nth));
+        let mut groups: Vec<_> = groups.into_iter().collect();
+        groups.sort_by_key(|(key, cases)| (key.0.is_some(), Reverse(cases.len()), *key));
+        let (mut faults, mut marks, mut remarks) = (Vec::new(), BTreeMap::<_, u32>::new(), BTreeMap::<_, u32>::new());
+        for ((excuse, _), cases) in groups {
+            cases.iter().for_each(|&case| self.broken[case].group = faults.len() as u32);
+            let (fault, count) = (self.found[self.broken[cases[0]].fault as usize], cases.len() as u32);
+            let traces = || cases.iter().map(|&case| self.broken[case].copy.trace()).collect();
+            let (step, branch) =
+                (fault.step as usize, scenarios.zip(excuse).map(|(all, own)| all.branch_link(own, &traces())));
+            match &branch {
+                Some(branch) => *remarks.entry((step, branch.words.clone())).or_default() += count,
+                None if fault.kind == FaultKind::PathEnds => {}
+                None => *marks.entry((step, fault.kind)).or_default() += count,
+            }
+            faults.push(FaultGroup { what: self.describe(&fault), count, step, branch });
+        }
+        let mark = |step: usize, words: &str, count: u32| Mark { step, text: format!("{words} in {}", number(count)) };
+        self.chart.marks = marks.into_iter().map(|((step, kind), count)| mark(step, kind.words(), count)).collect();
+        self.chart.remarks = remarks.into_iter().map(|((step, words), count)| mark(step, &words, count)).collect();
+        self.faults = faults;
     }
 
     fn describe(&self, fault: &Fault) -> String {

@@ -1,5 +1,6 @@
 //! A search's results for people: how it stands, its rows a page at a time, its suspects, and its tables.
 
+use super::Scenarios;
 use super::table::{Cell, Table};
 use crate::check::{SavedRule, Standing};
 use crate::discover::{Overview, Reason, Suspicion};
@@ -11,8 +12,10 @@ use crate::scenario::{Rule, Step, rule_text, short_names};
 use crate::search::rule_file::grown;
 use crate::search::{Figures, Listing, Partial, Results, Search};
 use crate::words::{count, number};
+use crate::work::Job;
 use serde_json::json;
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 /// How a search stands.
 #[apply(shared_type)]
@@ -48,6 +51,10 @@ pub struct Row {
     pub premise_support: Option<u32>,
     /// For the overview, how far it can be trusted.
     pub standing: Option<Standing>,
+    /// After [`Search::explain`]: how many of its exceptions are usual branches.
+    pub excused: u32,
+    /// After that too: whether a scenario says all that it does.
+    pub is_told: bool,
 }
 
 /// One of the premises that a pattern has.
@@ -117,6 +124,24 @@ impl Partial {
 }
 
 impl Search {
+    /// Holds a finished overview against the log's scenarios. Exceptions that are their usual branches then make no trace a
+    /// suspect, and the report begins with the scenarios. All counts stay. Other searches are left as they are.
+    pub fn explain(&mut self, scenarios: &Scenarios) {
+        if let (Results::Overview(overview), true) =
+            (&self.results, self.is_done() && Rc::ptr_eq(&self.log, &scenarios.log))
+        {
+            let (mut own, Scenarios { log, outlines }) = (overview.take(), scenarios);
+            overview.replace(
+                Job::new(|meter| async move {
+                    own.excuse(log, outlines, &meter).await;
+                    own
+                })
+                .finish(),
+            );
+            self.outlines = Some(outlines.clone());
+        }
+    }
+
     /// How it stands.
     pub fn status(&self) -> Status {
         Status {
@@ -138,7 +163,14 @@ impl Search {
             let (events, premise) = names.split_at(length.min(SHOWN_EVENTS));
             let marks =
                 rule.premise_steps.iter().map(|&step| step as usize).filter(|&step| step < SHOWN_EVENTS).collect();
+            let excused = match &self.results {
+                Results::Overview(overview) => overview.borrow().excused.get(id).copied().unwrap_or(0),
+                _ => 0,
+            };
+            let is_kept = premise_support == Some(support + excused);
             Row {
+                excused,
+                is_told: is_kept && self.outlines.as_ref().is_some_and(|outlines| outlines.tells(&rule.pattern)),
                 id,
                 events: events.to_vec(),
                 marks,

@@ -2,7 +2,7 @@
 
 use super::browse::raw_lines;
 use super::style::{Theme, escape};
-use super::{Audience, CaseSet, Chart, Inspection, Summary};
+use super::{Audience, Case, CaseSet, Chart, Folding, Handle, Inspection, Outline, OutlineChart, Scenarios, Summary};
 use crate::check::{Claim, Expectation, Standing};
 use crate::error::Result;
 use crate::log::Names;
@@ -23,7 +23,8 @@ type Example = (String, Vec<String>);
 
 struct ReportSection {
     chart: Chart,
-    is_hint: bool,
+    /// What follows its counts.
+    aside: String,
     /// Each way in which the rule is broken.
     faults: Vec<(String, Vec<Example>)>,
 }
@@ -31,34 +32,30 @@ struct ReportSection {
 struct Report {
     title: String,
     summary: Vec<String>,
+    scenarios: Vec<ReportSection>,
     sections: Vec<ReportSection>,
     suspects: Vec<String>,
 }
 
 const STYLE: &str = "body{font:16px/1.5 system-ui,sans-serif;color:#1b1f27;background:#fff;max-width:64rem;margin:2rem auto;padding:0 1rem;overflow-wrap:anywhere}\
-section{border-top:1px solid #d9dde4;margin-top:2rem}h2{font-size:1.15rem;margin-bottom:0}p{margin:.25rem 0;color:#596273}\
+section{border-top:1px solid #d9dde4;margin-top:2rem}h3{font-size:1.15rem;margin-bottom:0}p{margin:.25rem 0;color:#596273}\
 figure{margin:1rem 0;overflow:auto;break-inside:avoid}pre,code{font:13px ui-monospace,monospace}pre{background:#f4f6f9;padding:.5rem;overflow:auto}\
-h3{font-size:1rem;color:#7a4a00;margin-bottom:0}a{color:#1459d0}@media print{svg{max-width:100%;height:auto}}";
+h4{font-size:1rem;color:#7a4a00;margin-bottom:0}a{color:#1459d0}@media print{svg{max-width:100%;height:auto}}";
 
 fn element(name: &str, text: &str) -> String {
     format!("<{name}>{}</{name}>\n", escape(&visible(text)))
 }
 
 impl ReportSection {
-    fn to_html(&self, number: usize) -> String {
-        let hint = if self.is_hint { ". A hint: it has few instances, or chance could explain it" } else { "" };
-        let mut html = format!(
-            "<section id=\"rule-{number}\">\n{}",
-            element("h2", &format!("{number}. {}", self.chart.sentence()))
-        );
-        html += &element("p", &format!("{}{hint}.", self.chart.counts()));
-        html += &format!(
-            "<figure tabindex=\"0\">{}</figure>\n{}",
-            self.chart.picture(Theme::Light),
-            element("code", &self.chart.rule().to_string())
-        );
+    /// `family` is `rule` or `scenario`.
+    fn to_html(&self, family: &str, number: usize) -> String {
+        let heading = element("h3", &format!("{number}. {}", self.chart.sentence()));
+        let mut html = format!("<section id=\"{family}-{number}\">\n{heading}");
+        html += &element("p", &format!("{}.{}", self.chart.counts(), self.aside));
+        html += &format!("<figure tabindex=\"0\">{}</figure>\n", self.chart.picture(Theme::Light));
+        html.extend(self.chart.unit.is_none().then(|| element("code", &self.chart.rule().to_string())));
         for (fault, examples) in &self.faults {
-            html += &format!("{}<ul>\n", element("h3", fault));
+            html += &format!("{}<ul>\n", element("h4", fault));
             for (place, lines) in examples {
                 let lines: Vec<String> = lines.iter().map(|line| escape(&visible(line)).into_owned()).collect();
                 let raw = if lines.is_empty() {
@@ -77,15 +74,19 @@ impl ReportSection {
 impl Report {
     fn to_html(&self) -> String {
         let all = |name: &str, texts: &[String]| texts.iter().map(|text| element(name, text)).collect::<String>();
-        let link = |(section, number): (&ReportSection, usize)| {
-            format!(
-                "<li><a href=\"#rule-{number}\">{}</a> {}</li>\n",
-                escape(&visible(&section.chart.sentence())),
-                section.chart.counts()
-            )
-        };
-        let contents: String = self.sections.iter().zip(1..).map(link).collect();
-        let sections: String = self.sections.iter().zip(1..).map(|(section, number)| section.to_html(number)).collect();
+        let (mut contents, mut sections) = (String::new(), String::new());
+        for (family, heading, own) in [("scenario", "Scenarios", &self.scenarios), ("rule", "Rules", &self.sections)] {
+            let link = |(section, number): (&ReportSection, usize)| {
+                let sentence = escape(&visible(&section.chart.sentence())).into_owned();
+                format!("<li><a href=\"#{family}-{number}\">{sentence}</a> {}</li>\n", section.chart.counts())
+            };
+            if !own.is_empty() {
+                contents +=
+                    &format!("<p>{heading}</p><ol>\n{}</ol>\n", own.iter().zip(1..).map(link).collect::<String>());
+                sections += &element("h2", heading);
+                sections.extend(own.iter().zip(1..).map(|(section, number)| section.to_html(family, number)));
+            }
+        }
         let suspects = if self.suspects.is_empty() {
             String::new()
         } else {
@@ -95,7 +96,7 @@ impl Report {
             "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
              <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n{}<style>{STYLE}</style>\n\
-             <main>\n{}{}<ol>\n{contents}</ol>\n{sections}{suspects}</main>\n</html>\n",
+             <main>\n{}{}{contents}{sections}{suspects}</main>\n</html>\n",
             element("title", &self.title),
             element("h1", &self.title),
             all("p", &self.summary)
@@ -103,24 +104,51 @@ impl Report {
     }
 }
 
+fn examples(log: &Sliced, cases: impl Iterator<Item = Case>, with_lines: bool) -> Result<Vec<Example>> {
+    let example = |case: Case| {
+        let name = if with_lines { case.trace_name } else { log.trace_number(case.trace - 1) };
+        let edge = if case.at_edge { "; the file may just start or end here" } else { "" };
+        let lines =
+            if with_lines && case.nth < EXAMPLES_WITH_LINES { raw_lines(log, case.trace, case.event)? } else { vec![] };
+        let lines = lines.into_iter().map(|line| format!("{:>7}  {}", line.line, line.text)).collect();
+        Ok((format!("{name}, line {}{edge}", number(case.line)), lines))
+    };
+    cases.take(MOST_EXAMPLES).map(example).collect()
+}
+
 fn section(log: &Sliced, inspection: Inspection, is_hint: bool, with_lines: bool) -> Result<ReportSection> {
     let mut faults = Vec::new();
+    let mut aside =
+        String::from(if is_hint { " A hint: it has few instances, or chance could explain it." } else { "" });
     for (group, fault) in inspection.faults.iter().enumerate().take(MOST_FAULTS) {
-        let mut examples = Vec::new();
-        for case in inspection.cases(CaseSet::Group(group), 0).take(MOST_EXAMPLES) {
-            let name = if with_lines { case.trace_name } else { log.trace_number(case.trace - 1) };
-            let edge = if case.at_edge { "; the file may just start or end here" } else { "" };
-            let lines = if with_lines && case.nth < EXAMPLES_WITH_LINES {
-                raw_lines(log, case.trace, case.event)?
-            } else {
-                vec![]
-            };
-            let lines = lines.into_iter().map(|line| format!("{:>7}  {}", line.line, line.text)).collect();
-            examples.push((format!("{name}, line {}{edge}", number(case.line)), lines));
+        let cases = count(fault.count, "case");
+        match &fault.branch {
+            Some(branch) => {
+                aside += &format!(" In {cases} it {}, as scenario {} shows.", branch.words, branch.scenario + 1)
+            }
+            None => faults.push((
+                format!("In {cases}, {}", fault.what),
+                examples(log, inspection.cases(CaseSet::Group(group), 0), with_lines)?,
+            )),
         }
-        faults.push((format!("In {}, {}", count(fault.count, "case"), fault.what), examples));
     }
-    Ok(ReportSection { chart: inspection.chart, is_hint, faults })
+    Ok(ReportSection { chart: inspection.chart, aside, faults })
+}
+
+fn scenario_section(outline: Outline, with_lines: bool) -> Result<ReportSection> {
+    let outline = if with_lines { outline } else { outline.discreet() };
+    let (OutlineChart { chart, mut handles, .. }, row) = (outline.draw(&Folding::default()), outline.row());
+    handles.retain(|handle| handle.is_odd);
+    handles.sort_by_key(|handle| std::cmp::Reverse(handle.count));
+    let fault =
+        |handle: Handle| Ok((handle.what, examples(&outline.mined.log, outline.cases(handle.set, 0), with_lines)?));
+    let aside = row
+        .about
+        .iter()
+        .map(|about| format!(" {about}."))
+        .chain(row.trust.doubt().map(|doubt| format!(" {doubt}")))
+        .collect();
+    Ok(ReportSection { chart, aside, faults: handles.into_iter().take(MOST_FAULTS).map(fault).collect::<Result<_>>()? })
 }
 
 /// The title, and how the log was read. They tell neither where the files lay nor what their lines say.
@@ -160,10 +188,17 @@ impl Search {
         summary.extend(self.status().partial);
         let suspects = self.suspects_in_words(!raw_lines).into_iter().take(MOST_SUSPECTS);
         let suspects = suspects.map(|suspect| format!("{}: {}", suspect.name, suspect.reasons.join("; "))).collect();
-        let (log, mut report) = (self.log.clone(), Report { title, summary, sections: vec![], suspects });
+        let scenarios = self.outlines.clone().map(|outlines| Scenarios { log: self.log.clone(), outlines });
+        summary.extend(scenarios.iter().flat_map(Scenarios::remarks));
+        let (log, mut report) =
+            (self.log.clone(), Report { title, summary, scenarios: vec![], sections: vec![], suspects });
         Task::new(|meter| async move {
+            for outline in scenarios.iter().flat_map(Scenarios::iter) {
+                report.scenarios.push(scenario_section(outline, raw_lines)?);
+            }
             for (expectation, is_hint) in shown {
-                let inspection = Inspection::new(log.clone(), expectation, Names::default(), &meter).await?;
+                let mut inspection = Inspection::new(log.clone(), expectation, Names::default(), &meter).await?;
+                scenarios.iter().for_each(|scenarios| inspection.explain(scenarios));
                 report.sections.push(section(&log, inspection, is_hint, raw_lines)?);
             }
             Ok(report.to_html())

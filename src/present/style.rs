@@ -17,6 +17,7 @@ pub enum Theme {
     Print,
 }
 
+#[derive(Clone, Copy)]
 pub struct Palette {
     pub paper: &'static str,
     pub band: &'static str,
@@ -91,6 +92,10 @@ impl Wrapped {
 
     pub fn width(&self) -> i32 {
         self.lines.iter().map(|line| width(line)).max().unwrap_or(0)
+    }
+
+    pub fn first_line(&self) -> &str {
+        &self.lines[0]
     }
 
     pub fn height(&self) -> i32 {

@@ -321,6 +321,17 @@ pub fn outcome(name: &str) -> Option<Outcome> {
     NAMES.into_iter().find(|(_, names)| rank(names, name).is_some()).map(|found| found.0)
 }
 
+/// Whether a value of such a field says that the event went wrong.
+pub fn is_failure(outcome: Outcome, value: &str) -> bool {
+    const WORDS: [&str; 9] = ["error", "err", "fatal", "fail", "failed", "failure", "timeout", "panic", "critical"];
+    match (outcome, value.parse::<i64>()) {
+        (Outcome::Status, Ok(code)) => (400..600).contains(&code),
+        (Outcome::ExitCode | Outcome::Errno, Ok(code)) => code != 0,
+        (Outcome::Errno, _) if value.starts_with('E') && value.bytes().all(|byte| byte.is_ascii_uppercase()) => true,
+        _ => WORDS.iter().any(|word| word.eq_ignore_ascii_case(value)),
+    }
+}
+
 /// A unit of time, in nanoseconds.
 pub fn time_unit(word: &[u8]) -> Option<i64> {
     Some(match word {

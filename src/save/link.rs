@@ -4,7 +4,7 @@ use super::is_default;
 use crate::error::{Error, Limit, Result, Stored, StoredError, fail};
 use crate::limits;
 use crate::macros::{apply, shared_type};
-use crate::present::{Chart, ChartFormat, Mark, Theme};
+use crate::present::{Chart, ChartFormat, Mark, StepDetail, Theme};
 use crate::scenario::{Parallel, Rule, Scenario, with_event_budget};
 use crate::teach::{Exercise, Playground};
 use base64::Engine;
@@ -54,6 +54,13 @@ struct StoredChart {
     actions: bool,
     #[serde(skip_serializing_if = "is_default")]
     marks: Vec<Mark>,
+    /// These three are from version 2 on.
+    #[serde(skip_serializing_if = "is_default")]
+    remarks: Vec<Mark>,
+    #[serde(skip_serializing_if = "is_default")]
+    unit: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    details: Vec<StepDetail>,
     #[serde(skip_serializing_if = "is_default")]
     title: String,
     #[serde(skip_serializing_if = "is_default")]
@@ -72,12 +79,28 @@ struct StoredShare {
 }
 
 impl From<Chart> for StoredChart {
-    fn from(Chart { scenario, support, premise_support, path_of, actions, marks, title, note }: Chart) -> Self {
+    fn from(
+        Chart { scenario, support, premise_support, path_of, actions, marks, remarks, unit, details, title, note }: Chart,
+    ) -> Self {
         let (rule, scenario) = match scenario.as_rule() {
             Some(rule) => (rule, None),
             None => (Rule::default(), Some(scenario)),
         };
-        StoredChart { rule, scenario, parallel: vec![], support, premise_support, path_of, actions, marks, title, note }
+        StoredChart {
+            rule,
+            scenario,
+            parallel: vec![],
+            support,
+            premise_support,
+            path_of,
+            actions,
+            marks,
+            remarks,
+            unit,
+            details,
+            title,
+            note,
+        }
     }
 }
 
@@ -94,6 +117,9 @@ impl TryFrom<StoredChart> for Chart {
             path_of,
             actions,
             marks,
+            remarks,
+            unit,
+            details,
             title,
             note,
         } = stored;
@@ -110,7 +136,7 @@ impl TryFrom<StoredChart> for Chart {
             fail!(StoredError::NothingToShow);
         }
         scenario.validate()?;
-        Ok(Chart { scenario, support, premise_support, path_of, actions, marks, title, note })
+        Ok(Chart { scenario, support, premise_support, path_of, actions, marks, remarks, unit, details, title, note })
     }
 }
 
@@ -119,7 +145,9 @@ impl Shared {
     fn stored(&self) -> (u32, StoredShare) {
         let Shared { charts, playground, exercise } = self.clone();
         let charts: Vec<StoredChart> = charts.into_iter().map(StoredChart::from).collect();
-        let version = if charts.iter().any(|chart| chart.scenario.is_some()) { VERSION } else { 1 };
+        let is_new =
+            |chart: &StoredChart| chart.scenario.is_some() || chart.unit.is_some() || !chart.remarks.is_empty();
+        let version = if charts.iter().any(is_new) { VERSION } else { 1 };
         (version, StoredShare { charts, playground, exercise })
     }
 

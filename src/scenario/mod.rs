@@ -62,6 +62,16 @@ pub enum Node {
         /// One round.
         round: Branch,
     },
+    /// The branch, several times at once. The events of one copy stand together, as those of a call do.
+    FanOut {
+        /// The fewest copies.
+        min: u32,
+        /// The most, if there is a limit.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        max: Option<u32>,
+        /// One copy.
+        round: Branch,
+    },
     /// All of the branches, interleaved in any way.
     Par(Vec<Branch>),
     /// None of these, between the step before and the step after.
@@ -122,7 +132,9 @@ impl Node {
     pub(crate) fn branches(&self) -> &[Branch] {
         match self {
             Node::Alt(branches) | Node::Par(branches) => branches,
-            Node::Opt(branch) | Node::Loop { round: branch, .. } => std::slice::from_ref(branch),
+            Node::Opt(branch) | Node::Loop { round: branch, .. } | Node::FanOut { round: branch, .. } => {
+                std::slice::from_ref(branch)
+            }
             Node::Step(_) | Node::Never(_) => &[],
         }
     }
@@ -197,7 +209,9 @@ impl Scenario {
                 match node {
                     Node::Step(own) => *own = steps.next().unwrap_or_default(),
                     Node::Never(own) => *own = steps.take(own.len()).collect(),
-                    Node::Opt(branch) | Node::Loop { round: branch, .. } => replace(&mut branch.body, steps),
+                    Node::Opt(branch) | Node::Loop { round: branch, .. } | Node::FanOut { round: branch, .. } => {
+                        replace(&mut branch.body, steps)
+                    }
                     Node::Alt(branches) | Node::Par(branches) => {
                         branches.iter_mut().for_each(|branch| replace(&mut branch.body, steps));
                     }
@@ -255,8 +269,14 @@ impl Scenario {
             let has_never = || descendants(within).any(|(inner, _)| matches!(inner, Node::Never(_)));
             match node {
                 _ if steps_of(within).next().is_none() => fail!(RuleError::EmptyFragment),
-                Node::Loop { min, max: Some(max), .. } if *max == 0 || max < min => fail!(RuleError::BadLoopBounds),
-                Node::Loop { .. } | Node::Par(_) if has_never() => fail!(RuleError::NeverInLoopOrPar),
+                Node::Loop { min, max: Some(max), .. } | Node::FanOut { min, max: Some(max), .. }
+                    if *max == 0 || max < min =>
+                {
+                    fail!(RuleError::BadLoopBounds)
+                }
+                Node::Loop { .. } | Node::FanOut { .. } | Node::Par(_) if has_never() => {
+                    fail!(RuleError::NeverInLoopOrPar)
+                }
                 Node::Par(_) => {}
                 _ if steps_of(within).any(|step| step.premise) => fail!(RuleError::PremiseInFragment),
                 _ => {}
@@ -265,8 +285,9 @@ impl Scenario {
         Ok(())
     }
 
-    /// Whether the two steps are in different branches of one `par`.
+    /// Whether the two steps are in different branches of one `par`, or may be in different copies of one fan-out.
     pub(crate) fn concurrency(&self) -> impl Fn(u32, u32) -> bool + use<> {
+        const ANY_COPY: usize = usize::MAX;
         // For each step, the `par`s around it and its branch in each, outermost first.
         fn note(nodes: &[Node], around: &mut Vec<(usize, usize)>, places: &mut Vec<Vec<(usize, usize)>>) {
             for node in nodes {
@@ -275,6 +296,7 @@ impl Scenario {
                 for (nth, branch) in node.branches().iter().enumerate() {
                     let depth = around.len();
                     around.extend(matches!(node, Node::Par(_)).then_some((first, nth)));
+                    around.extend(matches!(node, Node::FanOut { .. }).then_some((first, ANY_COPY)));
                     note(&branch.body, around, places);
                     around.truncate(depth);
                 }
@@ -282,6 +304,11 @@ impl Scenario {
         }
         let mut places = Vec::new();
         note(&self.body, &mut vec![], &mut places);
-        move |a, b| places[a as usize].iter().zip(&places[b as usize]).any(|(a, b)| a.0 == b.0 && a.1 != b.1)
+        move |a, b| {
+            places[a as usize]
+                .iter()
+                .zip(&places[b as usize])
+                .any(|(a, b)| a.0 == b.0 && (a.1 != b.1 || a.1 == ANY_COPY))
+        }
     }
 }

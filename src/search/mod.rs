@@ -17,6 +17,7 @@ use crate::discover::{Overview, overview};
 use crate::error::Result;
 use crate::limits;
 use crate::mine::{Mined, Pairing, Plan, Spec, choose_support};
+use crate::outline::Outlines;
 use crate::pattern::Found;
 use crate::slice::Sliced;
 use crate::thresholds::{ENOUGH_PATHS, ENOUGH_PATTERNS, TRY_WORK, TRY_WORK_PER_EVENT};
@@ -59,6 +60,8 @@ pub struct Search {
     pub(crate) partial: Option<Partial>,
     /// Each kind's name as a cell of tab-separated values, with the tab before it.
     pub(crate) cells: OnceCell<Vec<Box<[u8]>>>,
+    /// The scenarios that its overview has been held against.
+    pub(crate) outlines: Option<Rc<Outlines>>,
     phase: Phase,
     specs: VecDeque<Spec>,
     workers: usize,
@@ -96,6 +99,7 @@ impl Search {
             min_support: specs.first().map(|spec| spec.min_support),
             partial: None,
             cells: OnceCell::new(),
+            outlines: None,
             phase,
             specs: specs.into(),
             workers: workers.max(1),

@@ -11,6 +11,7 @@ mod key_rating;
 mod lifecycle;
 mod lookup;
 mod relabel;
+mod second_keys;
 
 pub(crate) use filter::Filter;
 pub(crate) use key::Key;

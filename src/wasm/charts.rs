@@ -14,11 +14,12 @@ pub struct Drawn {
     counts: String,
 }
 
-/// A chart's picture for a page, with its sentence and counts apart.
+/// A chart's picture for a page, with its sentence and counts apart. `handles` makes its parts buttons.
 #[wasm_bindgen(js_name = drawChart)]
-pub fn draw_chart(chart: Ts<Chart>, theme: Ts<Theme>) -> Js<Ts<Drawn>> {
-    let chart = from_js(chart)?;
-    to_js(&Drawn { svg: chart.picture(from_js(theme)?), sentence: chart.sentence(), counts: chart.counts() })
+pub fn draw_chart(chart: Ts<Chart>, theme: Ts<Theme>, handles: Option<bool>) -> Js<Ts<Drawn>> {
+    let (chart, theme) = (from_js(chart)?, from_js(theme)?);
+    let svg = if handles == Some(true) { chart.picture_with_handles(theme) } else { chart.picture(theme) };
+    to_js(&Drawn { svg, sentence: chart.sentence(), counts: chart.counts() })
 }
 
 /// A chart as a file that stands alone.

@@ -1,5 +1,6 @@
 //! Where one rule, or a file of rules, holds and breaks.
 
+use super::scenarios::Scenarios;
 use super::task::Task;
 use super::{Js, from_js, to_js, written};
 use crate::learn::Playground;
@@ -58,6 +59,11 @@ impl Inspection {
             unknown_events: self.0.unknown_events().to_vec(),
             warnings: self.0.warnings(),
         })
+    }
+
+    /// Sets apart the exceptions that are usual branches of the log's scenarios.
+    pub fn explain(&mut self, scenarios: &Scenarios) {
+        self.0.explain(&scenarios.0);
     }
 
     /// One instance or violation.

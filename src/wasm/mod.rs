@@ -5,6 +5,7 @@ mod charts;
 mod evidence;
 mod learn;
 mod pool;
+mod scenarios;
 mod search;
 mod stored;
 mod task;

@@ -1,5 +1,6 @@
 //! A search and its results.
 
+use super::scenarios::Scenarios;
 use super::task::Task;
 use super::{Js, all_to_js, from_js, thrown, to_js, written};
 use crate::Listing;
@@ -13,6 +14,11 @@ pub struct Search(pub(super) crate::Search);
 
 #[wasm_bindgen]
 impl Search {
+    /// Holds a finished overview against the log's scenarios, whose usual branches then make no trace a suspect.
+    pub fn explain(&mut self, scenarios: &Scenarios) {
+        self.0.explain(&scenarios.0);
+    }
+
     /// Works for a few milliseconds. Returns whether the search is over.
     pub fn step(&mut self) -> Js<bool> {
         Ok(self.0.step()?)

@@ -20,7 +20,7 @@ fn reporter(progress: js_sys::Function) -> impl Fn(u64) {
 
 /// A log that has been read.
 #[wasm_bindgen]
-pub struct Workspace(crate::Workspace);
+pub struct Workspace(pub(super) crate::Workspace);
 
 #[wasm_bindgen]
 impl Workspace {

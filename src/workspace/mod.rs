@@ -2,11 +2,13 @@
 
 mod judging;
 mod opening;
+mod scenarios;
 
 use crate::check::{Claim, Expectation, RuleFile};
 use crate::error::Result;
 use crate::log::Names;
 use crate::mine::Direction;
+use crate::outline::Singles;
 use crate::present::{
     Audience, Audit, EventDetail, EventRow, ExcerptRow, Flow, Inspection, KindPage, PreviewRow, Summary, Table, Theme,
     browse, event,
@@ -17,6 +19,7 @@ use crate::search::rule_file::overview_rules;
 use crate::search::{Query, Search};
 use crate::slice::Sliced;
 use crate::work::Task;
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// A log that has been read and gathered into traces. Cloning it is cheap.
@@ -25,6 +28,7 @@ pub struct Workspace {
     log: Rc<Sliced>,
     summary: Rc<Summary>,
     like: Rc<opening::Like>,
+    singles: Rc<OnceCell<Singles>>,
 }
 
 impl Workspace {

@@ -35,7 +35,11 @@ fn are_read_as(saved: &str, sources: &[Rc<dyn Source>], settings: &ReadSettings)
 impl Workspace {
     fn new(mut log: Sliced, like: Rc<Like>) -> Self {
         log.account.notices.extend((!like.fits).then_some(Notice::SettingsDoNotFit));
-        Workspace { summary: Rc::new(Summary::new(&log, Audience::Command)), log: Rc::new(log), like }
+        Workspace::of(Rc::new(log), like)
+    }
+
+    pub(super) fn of(log: Rc<Sliced>, like: Rc<Like>) -> Self {
+        Workspace { summary: Rc::new(Summary::new(&log, Audience::Command)), log, like, singles: Rc::default() }
     }
 
     /// Reads `sources` as one log. `progress` is told each count of stored bytes as it is read.

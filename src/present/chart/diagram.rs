@@ -1,10 +1,11 @@
 //! A chart as lifelines, rows and nested frames, which the picture and every export share.
 
-use super::{Chart, Mark};
+use super::{Chart, Mark, StepDetail};
 use crate::limits;
 use crate::log::{EventName, Names};
 use crate::scenario::{Branch, Message, Node, Repeat, repeats};
-use crate::words::{count, number, visible};
+use crate::words::{count, number, shorten, visible};
+use std::collections::BTreeMap;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Shape {
@@ -59,7 +60,56 @@ pub struct Row {
     pub shape: Shape,
     pub band: Band,
     pub role: Role,
-    pub mark: Option<String>,
+    pub pills: Vec<Pill>,
+    /// Its `sent_by` is the number of a row.
+    pub detail: StepDetail,
+}
+
+/// A part of a chart that can be chosen. Each counts in the order in which the chart has them.
+#[derive(Debug, Clone, Copy)]
+pub enum HandleKey {
+    Step(usize),
+    Branch(usize),
+    Mark(usize),
+    Remark(usize),
+    Fold(usize),
+}
+
+impl HandleKey {
+    pub fn number(self) -> usize {
+        match self {
+            HandleKey::Step(nth) => 5 * nth,
+            HandleKey::Branch(nth) => 5 * nth + 1,
+            HandleKey::Mark(nth) => 5 * nth + 2,
+            HandleKey::Remark(nth) => 5 * nth + 3,
+            HandleKey::Fold(nth) => 5 * nth + 4,
+        }
+    }
+}
+
+/// A mark or a remark beside a row.
+pub struct Pill {
+    pub text: String,
+    pub key: HandleKey,
+}
+
+impl Pill {
+    pub fn is_amber(&self) -> bool {
+        matches!(self.key, HandleKey::Mark(_))
+    }
+}
+
+impl Row {
+    /// Its label with all that stands beside it, for where there is only text.
+    pub fn in_words(&self) -> String {
+        let StepDetail { time, folded, .. } = &self.detail;
+        let facts =
+            [time.clone(), if *folded > 0 { format!("{} within", count(*folded, "step")) } else { String::new() }];
+        let facts: Vec<String> = facts.into_iter().filter(|fact| !fact.is_empty()).collect();
+        let pills: Vec<&str> = self.pills.iter().map(|pill| &*pill.text).collect();
+        let enclosed = |open, text: String, close| if text.is_empty() { text } else { format!(" {open}{text}{close}") };
+        format!("{}{}{}", self.label, enclosed('(', facts.join(", "), ')'), enclosed('[', pills.join(", "), ']'))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -67,6 +117,10 @@ pub enum Operator {
     Alt,
     Opt,
     Loop {
+        min: u32,
+        max: Option<u32>,
+    },
+    FanOut {
         min: u32,
         max: Option<u32>,
     },
@@ -84,6 +138,7 @@ impl Operator {
             Operator::Loop { min, max: Some(max) } if min == max => format!("× {}", number(min)),
             Operator::Loop { min, max: Some(max) } => format!("{} to {}", number(min), number(max)),
             Operator::Loop { min, max: None } => format!("{} or more", number(min)),
+            Operator::FanOut { min, max } => return Operator::Loop { min, max }.rounds(),
             _ => return None,
         })
     }
@@ -93,7 +148,7 @@ impl Operator {
             Operator::Alt => "alt",
             Operator::Opt => "opt",
             Operator::Loop { .. } | Operator::Repeat(_) => "loop",
-            Operator::Par => "par",
+            Operator::Par | Operator::FanOut { .. } => "par",
             Operator::Never => "never",
         }
     }
@@ -101,7 +156,7 @@ impl Operator {
     pub fn name(self) -> String {
         match self.rounds() {
             Some(rounds) if matches!(self, Operator::Repeat(_)) => rounds,
-            Some(rounds) => format!("loop {rounds}"),
+            Some(rounds) => format!("{} {rounds}", self.keyword()),
             None => self.keyword().into(),
         }
     }
@@ -116,6 +171,8 @@ pub enum Item {
     /// The next row begins another band.
     Band(Band),
     Row(usize),
+    /// The call in this row is over.
+    Return(usize),
 }
 
 #[derive(Default)]
@@ -140,6 +197,24 @@ struct Builder<'a> {
     /// The number of the next step.
     step: usize,
     is_full: bool,
+    /// The calls that are not over: each one's row, its last step and the frames around it.
+    calls: Vec<(usize, usize, usize)>,
+    /// The marks and remarks, by step.
+    pills: BTreeMap<usize, Vec<(&'a Mark, HandleKey)>>,
+}
+
+const MOST_PILLS: usize = 6;
+
+/// A profiler names a function `name (path:line)`, and makes it its own lifeline. Its file tells a scenario better.
+fn without_location(name: &str) -> Option<(&str, &str)> {
+    let (function, location) = name.strip_suffix(')')?.rsplit_once(" (")?;
+    let (path, _) = location.rsplit_once(':').filter(|(_, line)| line.parse::<u32>().is_ok())?;
+    Some((function, path.rsplit(['/', '\\']).find(|part| !part.starts_with("__init__."))?))
+}
+
+/// The name of a step as a mined scenario or a trace shows it.
+pub fn brief(label: &str) -> &str {
+    without_location(label).map_or(label, |(function, _)| function)
 }
 
 fn bands(is_premise: &[bool]) -> Vec<Band> {
@@ -164,20 +239,39 @@ impl Builder<'_> {
         let (step, band) = (self.step, self.bands[self.step]);
         self.step += 1;
         let EventName { caller, callee, label } = message.on_lifelines();
-        let caller = (!caller.is_empty()).then(|| self.names.intern(&*visible(&caller)) as usize);
-        let callee = self.names.intern(&*visible(&callee)) as usize;
-        let alone = if self.chart.actions { Shape::Action(callee) } else { Shape::FromEdge(callee) };
-        let is_own =
-            |mark: &&Mark| mark.step.checked_sub(step).is_some_and(|gap| gap % period == 0 && gap / period <= copies);
-        let marks: Vec<_> = self.chart.marks.iter().filter(is_own).take(2).map(|mark| visible(&mark.text)).collect();
+        let is_outline = self.chart.unit.is_some();
+        let mut lifeline = |name: &str| {
+            let file = without_location(name).filter(|_| is_outline).map(|(_, file)| file);
+            self.names.intern(&*visible(file.unwrap_or(name))) as usize
+        };
+        let (caller, callee) = ((!caller.is_empty()).then(|| lifeline(&caller)), lifeline(&callee));
+        let own = self.pills.range(step..=step + period * copies).filter(|(at, _)| (*at - step) % period == 0);
+        let pills = own.flat_map(|(_, pills)| pills).take(MOST_PILLS);
+        let pills =
+            pills.map(|&(mark, key)| Pill { text: visible(&shorten(&mark.text, 80)).into_owned(), key }).collect();
         let role = match role {
             _ if message.premise => Role::Premise,
-            Role::Must if band == Band::Plain => Role::Event,
+            Role::Must if band == Band::Plain && !(is_outline && self.chart.support.is_some()) => Role::Event,
             role => role,
         };
-        let shape = caller.map_or(alone, |caller| Shape::Call(caller, callee));
-        let mark = (!marks.is_empty()).then(|| marks.join(", "));
-        self.push(Row { step, label: visible(label).into_owned(), shape, band, role, mark });
+        let mut detail = self.chart.details.get(step).cloned().unwrap_or_default();
+        detail.sent_by = detail.sent_by.filter(|&sent| sent < step);
+        detail.time = visible(&shorten(&detail.time, 24)).into_owned();
+        let shape = match caller {
+            Some(caller) if detail.sent_by.is_none() => Shape::Call(caller, callee),
+            _ if self.chart.actions || detail.sent_by.is_some() => Shape::Action(callee),
+            _ => Shape::FromEdge(callee),
+        };
+        let label = if is_outline { brief(label) } else { label };
+        let label = if detail.failure.is_empty() { label.into() } else { format!("{label} × {}", detail.failure) };
+        self.push(Row { step, label: visible(&label).into_owned(), shape, band, role, pills, detail });
+    }
+
+    /// Ends the calls made within `depth` frames or more: all of them, or those whose steps have all been drawn.
+    fn end_calls(&mut self, depth: usize, all: bool) {
+        while let Some((row, ..)) = self.calls.pop_if(|call| call.2 >= depth && (all || call.1 < self.step)) {
+            self.diagram.items.push(Item::Return(row));
+        }
     }
 
     fn push(&mut self, row: Row) {
@@ -196,9 +290,19 @@ impl Builder<'_> {
         if let Some(&last) =
             self.diagram.rows.last().as_ref().filter(|_| self.diagram.rows.len() >= limits::CHART_ROWS && !self.is_full)
         {
-            let label =
-                format!("… and {} more; the rule's text has them all", count(self.bands.len() - self.step, "event"));
-            self.push(Row { step: self.step, label, shape: Shape::Action(0), mark: None, ..*last });
+            let label = format!(
+                "… and {} more{}",
+                count(self.bands.len() - self.step, "event"),
+                if self.chart.unit.is_some() { "" } else { "; the rule's text has them all" }
+            );
+            self.push(Row {
+                step: self.step,
+                label,
+                shape: Shape::Action(0),
+                pills: vec![],
+                detail: StepDetail::default(),
+                ..*last
+            });
             self.is_full = true;
         }
         !self.is_full
@@ -219,7 +323,13 @@ impl Builder<'_> {
             if times > 1 {
                 self.open(Operator::Repeat(times), "", depth);
             }
-            steps[start..start + length].iter().for_each(|step| self.row(step, role, length, times - 1));
+            for step in &steps[start..start + length] {
+                self.row(step, role, length, times - 1);
+                let (row, calls) =
+                    (self.diagram.rows.len() - 1, self.chart.details.get(self.step - 1).map_or(0, |own| own.calls));
+                self.calls.extend((calls > 0).then_some((row, (self.step - 1).saturating_add(calls as usize), depth)));
+                self.end_calls(depth, false);
+            }
             self.step += length * (times - 1);
             self.diagram.items.extend((times > 1).then_some(Item::Close(Operator::Repeat(times))));
         }
@@ -234,6 +344,7 @@ impl Builder<'_> {
                 _ => self.diagram.items.push(Item::Next(operator, visible(note).into_owned())),
             }
             self.nodes(body, role, depth + 1);
+            self.end_calls(depth + 1, true);
         }
         self.diagram.items.extend((!branches.is_empty()).then_some(Item::Close(operator)));
     }
@@ -251,31 +362,42 @@ impl Builder<'_> {
                 Node::Never(ref steps) => {
                     self.open(Operator::Never, "", depth);
                     self.steps(&steps.iter().collect::<Vec<_>>(), Role::Never, depth + 1);
+                    self.end_calls(depth + 1, true);
                     self.diagram.items.push(Item::Close(Operator::Never));
                     continue;
                 }
                 Node::Alt(_) => Operator::Alt,
                 Node::Opt(_) => Operator::Opt,
                 Node::Loop { min, max, .. } => Operator::Loop { min, max },
+                Node::FanOut { min, max, .. } => Operator::FanOut { min, max },
                 Node::Par(_) => Operator::Par,
             };
             self.frame(operator, run[0].branches(), role, depth);
+            self.end_calls(depth, false);
         }
     }
 }
 
 impl Diagram {
     pub fn new(chart: &Chart, fold: bool) -> Self {
+        let mut pills: BTreeMap<usize, Vec<_>> = BTreeMap::new();
+        let marks = chart.marks.iter().zip((0..).map(HandleKey::Mark));
+        marks
+            .chain(chart.remarks.iter().zip((0..).map(HandleKey::Remark)))
+            .for_each(|pill| pills.entry(pill.0.step).or_default().push(pill));
         let mut builder = Builder {
             chart,
             diagram: Diagram::default(),
             names: Names::default(),
-            bands: bands(&chart.scenario.steps().map(|step| step.premise).collect::<Vec<_>>()),
-            fold_from: if fold { FOLD_FROM } else { usize::MAX },
+            bands: bands(&chart.scenario.steps().map(|step| step.premise && chart.unit.is_none()).collect::<Vec<_>>()),
+            fold_from: if fold && chart.details.is_empty() { FOLD_FROM } else { usize::MAX },
             step: 0,
             is_full: false,
+            calls: vec![],
+            pills,
         };
         builder.nodes(&chart.scenario.body, Role::Must, 0);
+        builder.end_calls(0, true);
         let mut diagram = Diagram { lifelines: builder.names.iter().map(str::to_owned).collect(), ..builder.diagram };
         diagram.shorten_arrows();
         diagram

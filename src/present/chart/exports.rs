@@ -35,8 +35,25 @@ fn colour(row: &Row) -> &'static str {
     }
 }
 
-fn label(row: &Row) -> String {
-    row.mark.as_ref().map_or(row.label.clone(), |mark| format!("{} [{mark}]", row.label))
+/// A receipt is drawn as a message from its sender, since none of these languages lets an arrow span rows.
+fn shape(diagram: &Diagram, row: &Row) -> Shape {
+    row.detail
+        .sent_by
+        .map_or(row.shape, |sent| Shape::Call(diagram.rows[sent].shape.lifelines()[1], row.shape.lifelines()[1]))
+}
+
+fn is_async(row: &Row) -> bool {
+    row.detail.is_async || row.detail.sent_by.is_some()
+}
+
+/// The line that begins or ends a call's bar, in Mermaid and PlantUML alike.
+fn activation(verb: &str, row: &Row) -> String {
+    format!("{verb} p{}", row.shape.lifelines()[1])
+}
+
+fn begun(diagram: &Diagram, item: &Item) -> Option<String> {
+    let &Item::Row(row) = item else { return None };
+    (diagram.rows[row].detail.calls > 0).then(|| activation("activate", &diagram.rows[row]))
 }
 
 /// Writes every ASCII sign but a few harmless ones with `code`.
@@ -79,28 +96,32 @@ pub fn mermaid(chart: &Chart) -> String {
                 format!("{} {}", if *operator == Operator::Par { "and" } else { "else" }, text(note))
             }
             Item::Close(_) => "end".into(),
+            Item::Return(row) => activation("deactivate", &diagram.rows[*row]),
             Item::Row(row) => {
                 let row = &diagram.rows[*row];
                 let arrow = if row.role == Role::Never {
                     "-x"
+                } else if is_async(row) {
+                    if is_dashed(row) { "--)" } else { "-)" }
                 } else if is_dashed(row) {
                     "-->>"
                 } else {
                     "->>"
                 };
-                let words = text(&label(row));
-                let line = match row.shape {
+                let words = text(&row.in_words());
+                let line = match shape(&diagram, row) {
                     Shape::Call(caller, callee) => format!("p{caller}{arrow}p{callee}: {words}"),
                     Shape::FromEdge(callee) => format!("edge{arrow}p{callee}: {words}"),
                     Shape::Action(lifeline) => format!("Note over p{lifeline}: {words}"),
                 };
                 match row.role {
                     Role::Premise => format!("rect rgba(20, 89, 208, 0.12)\n    {line}\n  end"),
-                    Role::Must => format!("rect rgba(196, 35, 50, 0.12)\n    {line}\n  end"),
+                    Role::Must if chart.unit.is_none() => format!("rect rgba(196, 35, 50, 0.12)\n    {line}\n  end"),
                     _ => line,
                 }
             }
         });
+        lines.extend(begun(&diagram, item));
     }
     format!("sequenceDiagram\n  {}\n", joined(&lines, "\n  "))
 }
@@ -120,13 +141,22 @@ pub fn plantuml(chart: &Chart) -> String {
             Item::Open(operator, note) => format!("{} {}", operator.keyword(), text(&guard(*operator, note))),
             Item::Next(_, note) => format!("else {}", text(note)),
             Item::Close(_) => "end".into(),
+            Item::Return(row) => activation("deactivate", &diagram.rows[*row]),
             Item::Row(row) => {
                 let row = &diagram.rows[*row];
-                let (dash, cross) =
-                    (if is_dashed(row) { "-" } else { "" }, if row.role == Role::Never { "x" } else { "" });
+                let (dash, cross) = (
+                    if is_dashed(row) { "-" } else { "" },
+                    if row.role == Role::Never {
+                        "x"
+                    } else if is_async(row) {
+                        ">"
+                    } else {
+                        ""
+                    },
+                );
                 let arrow = format!("-[{}]{dash}>{cross}", colour(row));
-                let words = format!("<color:{}>{}</color>", colour(row), text(&label(row)));
-                match row.shape {
+                let words = format!("<color:{}>{}</color>", colour(row), text(&row.in_words()));
+                match shape(&diagram, row) {
                     Shape::Call(caller, callee) => format!("p{caller} {arrow} p{callee} : {words}"),
                     Shape::FromEdge(callee) => format!("[{arrow} p{callee} : {words}"),
                     Shape::Action(lifeline) => format!(
@@ -136,6 +166,7 @@ pub fn plantuml(chart: &Chart) -> String {
                 }
             }
         });
+        lines.extend(begun(&diagram, item));
     }
     format!("@startuml\n{}\n@enduml\n", joined(&lines, "\n"))
 }
@@ -158,22 +189,23 @@ pub fn mscgen(chart: &Chart) -> String {
             // MscGen has no boxes, so named lines stand for them.
             Item::Open(operator, note) => divider(&operator.name(), note),
             Item::Next(operator, note) => divider(if *operator == Operator::Par { "and" } else { "else" }, note),
+            Item::Return(_) => continue,
             Item::Close(Operator::Repeat(_)) => divider("end", ""),
             Item::Close(operator) => divider(&format!("end {}", operator.keyword()), ""),
             Item::Row(row) => {
                 let row = &diagram.rows[*row];
-                let (arrow, shape) = match row.role {
+                let (arrow, frame) = match row.role {
                     Role::Premise => (">>", "abox"),
                     Role::May => (">>", "rbox"),
                     Role::Never => ("-x", "box"),
                     Role::Must | Role::Event => ("=>", "box"),
                 };
-                let ends = match row.shape {
+                let ends = match shape(&diagram, row) {
                     Shape::Call(caller, callee) => format!("p{caller} {arrow} p{callee}"),
                     Shape::FromEdge(callee) => format!("edge {arrow} p{callee}"),
-                    Shape::Action(lifeline) => format!("p{lifeline} {shape} p{lifeline}"),
+                    Shape::Action(lifeline) => format!("p{lifeline} {frame} p{lifeline}"),
                 };
-                format!("{ends} [{}, linecolour=\"{1}\", textcolour=\"{1}\"]", text(&label(row)), colour(row))
+                format!("{ends} [{}, linecolour=\"{1}\", textcolour=\"{1}\"]", text(&row.in_words()), colour(row))
             }
         });
     }

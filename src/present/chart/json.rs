@@ -1,6 +1,6 @@
 //! A chart as JavaScript and JSON output see it. The stored forms are in `save`.
 
-use super::{Chart, Mark};
+use super::{Chart, Mark, StepDetail};
 use crate::error::{Error, Result};
 use crate::macros::{apply, shared_type};
 use crate::scenario::{Rule, Scenario};
@@ -31,6 +31,15 @@ pub struct ChartJson {
     /// Where it is broken.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     marks: Vec<Mark>,
+    /// Remarks that are no fault.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    remarks: Vec<Mark>,
+    /// For a mined scenario or a trace, what one of its cases is called.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<String>,
+    /// For each of its steps; or empty.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    details: Vec<StepDetail>,
     /// Shown above the sentence.
     #[serde(skip_serializing_if = "String::is_empty")]
     title: String,
@@ -40,12 +49,27 @@ pub struct ChartJson {
 }
 
 impl From<Chart> for ChartJson {
-    fn from(Chart { scenario, support, premise_support, path_of, actions, marks, title, note }: Chart) -> Self {
+    fn from(
+        Chart { scenario, support, premise_support, path_of, actions, marks, remarks, unit, details, title, note }: Chart,
+    ) -> Self {
         let (rule, scenario) = match scenario.as_rule() {
             Some(rule) => (rule, None),
             None => (scenario.rule(), Some(scenario)),
         };
-        ChartJson { rule, scenario, support, premise_support, path_of, actions, marks, title, note }
+        ChartJson {
+            rule,
+            scenario,
+            support,
+            premise_support,
+            path_of,
+            actions,
+            marks,
+            remarks,
+            unit,
+            details,
+            title,
+            note,
+        }
     }
 }
 
@@ -53,10 +77,23 @@ impl TryFrom<ChartJson> for Chart {
     type Error = Error;
 
     fn try_from(json: ChartJson) -> Result<Self> {
-        let ChartJson { rule, scenario, support, premise_support, path_of, actions, marks, title, note } = json;
+        let ChartJson {
+            rule,
+            scenario,
+            support,
+            premise_support,
+            path_of,
+            actions,
+            marks,
+            remarks,
+            unit,
+            details,
+            title,
+            note,
+        } = json;
         let scenario = scenario.unwrap_or_else(|| Scenario::from(&rule));
         scenario.validate()?;
-        Ok(Chart { scenario, support, premise_support, path_of, actions, marks, title, note })
+        Ok(Chart { scenario, support, premise_support, path_of, actions, marks, remarks, unit, details, title, note })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Where everything goes. Each row has one label and a strip of its own, so labels cannot collide.
 
-use super::diagram::{Band, Diagram, Item, Operator, Shape};
+use super::diagram::{Band, Diagram, Item, Operator, Row, Shape};
 use crate::present::style::{self, LINE_HEIGHT, Wrapped};
 
 pub const MARGIN: i32 = 12;
@@ -11,13 +11,17 @@ const HEAD_GAP: i32 = 16;
 pub const FRAME_NAME: i32 = 20;
 /// How far a frame stands within the one around it.
 const FRAME_INSET: i32 = 8;
+/// Half the width of a call's bar, and how far it stands to the right of the one around it.
+pub const BAR: i32 = 5;
+pub const PILL: i32 = 24;
+const LEAST_TIMES: i32 = 80;
 
 pub struct PlacedFrame {
     pub operator: Operator,
     /// Left, top, width and height.
     pub bounds: [i32; 4],
-    /// Where each branch begins, and its note.
-    pub branches: Vec<(i32, Option<Wrapped>)>,
+    /// Where each branch begins, its note, and its number in the chart.
+    pub branches: Vec<(i32, Option<Wrapped>, usize)>,
 }
 
 pub struct PlacedRow {
@@ -28,6 +32,17 @@ pub struct PlacedRow {
     pub bottom: i32,
     /// With those frames.
     pub outer: (i32, i32),
+    /// Where its arrow begins and ends, beside the bars that are there.
+    pub ends: [i32; 2],
+    pub line: i32,
+}
+
+/// The time that a lifeline spends on a call.
+pub struct PlacedBar {
+    pub row: usize,
+    pub x: i32,
+    pub top: i32,
+    pub bottom: i32,
 }
 
 pub struct Layout {
@@ -37,6 +52,9 @@ pub struct Layout {
     pub columns: Vec<i32>,
     pub rows: Vec<PlacedRow>,
     pub frames: Vec<PlacedFrame>,
+    pub bars: Vec<PlacedBar>,
+    /// The width of the column of times, which begins at `right`. The pills come after it.
+    pub times: i32,
     /// Where calls from the environment start, where the lifelines' area ends, and where the lifelines do.
     pub edge: i32,
     pub right: i32,
@@ -53,17 +71,32 @@ pub fn tab_width(operator: Operator) -> i32 {
 }
 
 fn note(text: &str) -> Option<Wrapped> {
-    (!text.is_empty()).then(|| Wrapped::new(&format!("[{text}]"), 46, 1))
+    (!text.is_empty()).then(|| Wrapped::new(&format!("[{text}]"), 72, 1))
+}
+
+/// What the button that folds or unfolds a call says. Where nothing can be pressed, only what is folded is shown.
+pub fn fold_sign(row: &Row, has_handles: bool) -> Option<String> {
+    match (row.detail.folded, row.detail.calls) {
+        (0, 0) => None,
+        (0, _) => has_handles.then(|| "−".into()),
+        (folded, _) => Some(format!("+{}", crate::words::number(folded))),
+    }
 }
 
 impl Layout {
-    pub fn new(diagram: &Diagram, top: i32, least_width: i32) -> Self {
+    pub fn new(diagram: &Diagram, top: i32, least_width: i32, has_handles: bool) -> Self {
         let heads: Vec<Wrapped> = diagram
             .lifelines
             .iter()
             .map(|name| Wrapped::new(name, if diagram.lifelines.len() > 6 { 16 } else { 26 }, 4))
             .collect();
-        let labels: Vec<Wrapped> = diagram.rows.iter().map(|row| Wrapped::new(&row.label, 46, 5)).collect();
+        let label = |row: &Row| {
+            let label = Wrapped::new(&row.label, 46, 5);
+            let extent =
+                label.width() + fold_sign(row, has_handles).map_or(0, |sign| style::width(&sign) + 2 * PADDING);
+            (label, extent)
+        };
+        let labels: Vec<(Wrapped, i32)> = diagram.rows.iter().map(label).collect();
         let has_bands = diagram.rows.iter().any(|row| row.band != Band::Plain);
         let insets = FRAME_INSET * (diagram.depth as i32 - 1).max(0);
         let edge = MARGIN + 2 * PADDING + insets + if has_bands { BAND_NAMES } else { 0 };
@@ -72,8 +105,21 @@ impl Layout {
         let mut needs: Vec<Vec<(Option<usize>, i32)>> =
             heads.iter().map(|head| vec![(None, head_width(head) / 2)]).collect();
         let mut overhang: Vec<i32> = heads.iter().map(|head| head_width(head) / 2).collect();
-        for (row, label) in diagram.rows.iter().zip(&labels) {
-            let room = label.width() + 3 * PADDING;
+        let mut open = vec![0; heads.len()];
+        for item in &diagram.items {
+            let (row, extent) = match *item {
+                Item::Row(row) => (&diagram.rows[row], labels[row].1),
+                Item::Return(row) => {
+                    open[diagram.rows[row].shape.lifelines()[1]] -= 1;
+                    continue;
+                }
+                _ => continue,
+            };
+            let [caller, callee] = row.shape.lifelines();
+            open[callee] += i32::from(row.detail.calls > 0);
+            let room = extent
+                + 3 * PADDING
+                + BAR * (open[caller.min(callee)] + i32::from(caller != callee && open[callee] > 0));
             match row.shape {
                 Shape::Call(caller, callee) if caller == callee => {
                     overhang[caller] = overhang[caller].max(SELF_LOOP + room - PADDING)
@@ -106,29 +152,47 @@ impl Layout {
         let marks = diagram
             .rows
             .iter()
-            .filter_map(|row| row.mark.as_ref())
-            .map(|mark| style::width(mark) + 3 * PADDING)
+            .flat_map(|row| &row.pills)
+            .map(|pill| style::width(&pill.text) + 3 * PADDING)
             .max()
             .unwrap_or(0);
 
+        let times = diagram.rows.iter().map(|row| style::width(&row.detail.time)).max().filter(|&widest| widest > 0);
+        let times = times.map_or(0, |widest| widest.max(LEAST_TIMES) + 2 * PADDING);
+
         let head_height = heads.iter().map(Wrapped::height).max().unwrap_or(LINE_HEIGHT) + 14;
         let head_top = top + MARGIN;
-        let width = (right + marks.max(FRAME_INSET * diagram.depth.min(1) as i32) + PADDING + MARGIN).max(least_width);
+        let width =
+            (right + times + marks.max(FRAME_INSET * diagram.depth.min(1) as i32) + PADDING + MARGIN).max(least_width);
         let bottom = head_top + head_height + 8;
-        let mut layout =
-            Layout { heads, head_top, head_height, columns, rows: vec![], frames: vec![], edge, right, bottom, width };
+        let mut layout = Layout {
+            heads,
+            head_top,
+            head_height,
+            columns,
+            rows: vec![],
+            frames: vec![],
+            bars: vec![],
+            times,
+            edge,
+            right,
+            bottom,
+            width,
+        };
         layout.stack(diagram, labels, edge - 6 - insets);
         layout.bottom += 16;
         layout
     }
 
     /// Puts the items below each other. `left` is where the outermost frames begin.
-    fn stack(&mut self, diagram: &Diagram, labels: Vec<Wrapped>, left: i32) {
+    fn stack(&mut self, diagram: &Diagram, labels: Vec<(Wrapped, i32)>, left: i32) {
         let mut labels = labels.into_iter();
         let mut open: Vec<usize> = Vec::new();
-        let mut outer_top = self.bottom;
+        let (mut outer_top, mut branches) = (self.bottom, 0);
+        let (mut open_bars, mut levels) = (Vec::new(), vec![0; self.columns.len()]);
         for item in &diagram.items {
-            let y = self.bottom;
+            let (y, branch) = (self.bottom, branches);
+            branches += usize::from(matches!(item, Item::Open(..) | Item::Next(..)));
             match item {
                 Item::Band(_) => {
                     self.bottom += 14;
@@ -138,11 +202,15 @@ impl Layout {
                     let inset = FRAME_INSET * open.len() as i32;
                     let bounds = [left + inset, y, self.right - left - 2 * inset, 0];
                     open.push(self.frames.len());
-                    self.frames.push(PlacedFrame { operator: *operator, bounds, branches: vec![(y, note(text))] });
+                    self.frames.push(PlacedFrame {
+                        operator: *operator,
+                        bounds,
+                        branches: vec![(y, note(text), branch)],
+                    });
                     self.bottom += FRAME_NAME + 4;
                 }
                 Item::Next(_, text) => {
-                    self.frames[open[open.len() - 1]].branches.push((y + 2, note(text)));
+                    self.frames[open[open.len() - 1]].branches.push((y + 2, note(text), branch));
                     self.bottom += if text.is_empty() { 8 } else { FRAME_NAME + 6 };
                 }
                 Item::Close(_) => {
@@ -153,32 +221,48 @@ impl Layout {
                     outer_top = self.bottom;
                     self.rows.last_mut().into_iter().for_each(|row| row.outer.1 = self.bottom);
                 }
-                Item::Row(row) => {
-                    let Some(label) = labels.next() else { break };
-                    let (label_x, below) = self.place_label(diagram.rows[*row].shape, &label);
-                    self.bottom += label.height() + below;
-                    self.rows.push(PlacedRow {
-                        label,
-                        label_x,
-                        top: y,
-                        bottom: self.bottom,
-                        outer: (outer_top, self.bottom),
-                    });
+                Item::Return(row) => {
+                    levels[diagram.rows[*row].shape.lifelines()[1]] -= 1;
+                    open_bars.pop().into_iter().for_each(|bar: usize| self.bars[bar].bottom = y - 2);
+                    self.bottom += 4;
+                }
+                Item::Row(nth) => {
+                    let (Some((label, extent)), row) = (labels.next(), &diagram.rows[*nth]) else { break };
+                    let [caller, callee] = row.shape.lifelines();
+                    let goes_left = matches!(row.shape, Shape::Call(..)) && callee <= caller;
+                    let start = self.bar_side(caller, levels[caller], callee >= caller);
+                    let has_bar = row.detail.calls > 0 || row.detail.folded > 0;
+                    let ends = [start, self.bar_side(callee, levels[callee] + i32::from(has_bar), goes_left)];
+                    let (label_x, below) = self.place_label(row.shape, ends, extent);
+                    let line = y + label.height() + if caller == callee && goes_left { below - 10 } else { 5 };
+                    self.bottom += (label.height() + below).max(PILL * row.pills.len() as i32 + 4);
+                    if has_bar {
+                        open_bars.extend((row.detail.calls > 0).then_some(self.bars.len()));
+                        let x = self.columns[callee] + BAR * levels[callee];
+                        self.bars.push(PlacedBar { row: *nth, x, top: line - 1, bottom: self.bottom - 1 });
+                        levels[callee] += i32::from(row.detail.calls > 0);
+                    }
+                    let outer = (outer_top, self.bottom);
+                    self.rows.push(PlacedRow { label, label_x, top: y, bottom: self.bottom, outer, ends, line });
                     outer_top = self.bottom;
                 }
             }
         }
     }
 
+    /// The right or left side of the innermost of a lifeline's bars.
+    fn bar_side(&self, lifeline: usize, bars: i32, is_right: bool) -> i32 {
+        self.columns[lifeline] + BAR * if is_right || bars == 0 { bars } else { bars - 2 }
+    }
+
     /// Its left edge, and the room that the row needs below it.
-    fn place_label(&self, shape: Shape, label: &Wrapped) -> (i32, i32) {
-        let columns = &self.columns;
+    fn place_label(&self, shape: Shape, [from, to]: [i32; 2], extent: i32) -> (i32, i32) {
         match shape {
-            Shape::Call(caller, callee) if caller == callee => (columns[caller] + SELF_LOOP + 8, 18),
-            Shape::Call(caller, callee) if caller < callee => (columns[caller] + PADDING, 16),
-            Shape::Call(from, _) => (columns[from] - PADDING - label.width(), 16),
-            Shape::FromEdge(callee) => (columns[callee] - 2 * PADDING - label.width(), 16),
-            Shape::Action(lifeline) => (columns[lifeline] - label.width() / 2, 18),
+            Shape::Call(caller, callee) if caller == callee => (to + SELF_LOOP + 8, 18),
+            Shape::Call(caller, callee) if caller < callee => (from + PADDING, 16),
+            Shape::Call(..) => (from - PADDING - extent, 16),
+            Shape::FromEdge(_) => (to - 2 * PADDING - extent, 16),
+            Shape::Action(lifeline) => (self.columns[lifeline] - extent / 2, 18),
         }
     }
 }

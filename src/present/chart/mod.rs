@@ -2,18 +2,22 @@
 
 mod diagram;
 mod exports;
+mod gist;
 mod json;
 mod layout;
 mod lifelines;
 mod sentence;
 mod svg;
+mod text;
 
+pub(super) use diagram::{HandleKey, brief};
 pub(super) use svg::Live;
 
 use super::style::Theme;
 use crate::macros::{apply, shared_type};
 use crate::scenario::{Rule, Scenario};
 use serde::{Deserialize, Serialize};
+use svg::Form;
 
 /// A note on one step, such as “missing in 2”.
 #[apply(shared_type)]
@@ -23,6 +27,42 @@ pub struct Mark {
     pub step: usize,
     /// A few words.
     pub text: String,
+}
+
+/// What a mined scenario or a trace shows of one step, beside its name.
+#[apply(shared_type)]
+#[derive(Default, PartialEq)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct StepDetail {
+    /// How it fails, such as `503`.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub failure: String,
+    /// How long it takes; with a plus, how long after the event before it comes.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub time: String,
+    /// That time in hundredths of the chart's longest.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub bar: u32,
+    /// How many of the steps after it happen within it.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub calls: u32,
+    /// How many steps within it are folded away.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub folded: u32,
+    /// Whether its caller does not wait for it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_async: bool,
+    /// Whether the trace that lies over the scenario does not come by it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_faded: bool,
+    /// For a receipt, the earlier step that sent it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sent_by: Option<usize>,
+}
+
+fn is_zero(number: &u32) -> bool {
+    *number == 0
 }
 
 /// Everything that a chart shows. It is all that a link discloses.
@@ -41,6 +81,12 @@ pub struct Chart {
     pub actions: bool,
     /// Where it is broken.
     pub marks: Vec<Mark>,
+    /// Remarks that are no fault, such as where another branch goes on.
+    pub remarks: Vec<Mark>,
+    /// For a mined scenario or a trace, what one of its cases is called.
+    pub unit: Option<String>,
+    /// For each of its steps; or empty.
+    pub details: Vec<StepDetail>,
     /// Shown above the sentence.
     pub title: String,
     /// Shown below the counts.
@@ -81,17 +127,23 @@ impl Chart {
 
     /// The picture alone, for a page that shows the sentence and counts itself.
     pub fn picture(&self, theme: Theme) -> String {
-        svg::draw(self, theme, None, None)
+        svg::draw(self, theme, Form::Bare)
+    }
+
+    /// The same with its steps, branches, marks and folds as buttons. Each has its [`Handle::key`](super::Handle::key) in
+    /// the attribute `data-node`.
+    pub fn picture_with_handles(&self, theme: Theme) -> String {
+        svg::draw(self, theme, Form::WithHandles)
     }
 
     pub(super) fn live_picture(&self, theme: Theme, live: &Live) -> String {
-        svg::draw(self, theme, None, Some(live))
+        svg::draw(self, theme, Form::Live(live))
     }
 
     /// `carried` goes into an SVG as it is, for reopening it.
     pub(crate) fn write(&self, format: ChartFormat, theme: Theme, carried: &str) -> String {
         match format {
-            ChartFormat::Svg => svg::draw(self, theme, Some(carried), None),
+            ChartFormat::Svg => svg::draw(self, theme, Form::Alone(carried)),
             ChartFormat::Mermaid => exports::mermaid(self),
             ChartFormat::Plantuml => exports::plantuml(self),
             ChartFormat::Mscgen => exports::mscgen(self),

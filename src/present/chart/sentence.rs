@@ -5,7 +5,7 @@ use crate::scenario::{Message, Node, descendants, short_names};
 use crate::words::{count, list, number, percent, shorten};
 use std::borrow::Cow;
 
-fn quoted(name: &str) -> String {
+pub(super) fn quoted(name: &str) -> String {
     format!("“{}”", shorten(name, 48))
 }
 
@@ -36,7 +36,7 @@ impl Chart {
                 Node::Alt(_) => "a choice",
                 Node::Opt(_) => "an optional part",
                 Node::Loop { .. } => "a loop",
-                Node::Par(_) => "steps in parallel",
+                Node::Par(_) | Node::FanOut { .. } => "steps in parallel",
                 Node::Never(_) => "something forbidden",
             };
             kinds.extend((!kinds.contains(&kind)).then_some(kind));
@@ -46,6 +46,9 @@ impl Chart {
 
     /// What the chart says, in one sentence.
     pub fn sentence(&self) -> String {
+        if self.unit.is_some() {
+            return self.gist();
+        }
         let steps: Vec<&Message> = self.scenario.steps().collect();
         let names = self.short_names();
         let names: Vec<&str> = names.iter().map(|name| &**name).collect();
@@ -107,6 +110,21 @@ impl Chart {
     /// Its counts in words; empty if it has none.
     pub fn counts(&self) -> String {
         let is_rule = self.scenario.steps().any(|step| step.premise);
+        if let (Some(unit), Some(following), Some(all)) = (&self.unit, self.support, self.premise_support) {
+            let verb = |number: u32, verb: &str| format!("{verb}{}", if number == 1 { "s" } else { "" });
+            return match all.saturating_sub(following) {
+                0 if all == 1 => format!("There is one such {unit}"),
+                0 => format!("All {} follow this", count(all, unit)),
+                rest => format!(
+                    "{} of {} {} this; {} {}",
+                    number(following),
+                    count(all, unit),
+                    verb(if all == 1 { 1 } else { following }, "follow"),
+                    number(rest),
+                    verb(rest, "differ")
+                ),
+            };
+        }
         match (self.support, self.premise_support, &self.path_of) {
             (None, ..) => String::new(),
             (Some(support), Some(whole), Some(unit)) => {

@@ -120,6 +120,8 @@ pub struct Format {
     pub is_web: bool,
     /// Of the times that the reader gives as numbers.
     pub calendar: Calendar,
+    /// Where receipts know their sending: the fields for an event's host and count, and for its sender's.
+    pub message_fields: Option<[&'static str; 4]>,
     known_lines: Option<KnownLines>,
 }
 
@@ -137,6 +139,7 @@ impl Format {
         is_prose: false,
         is_web: false,
         calendar: Calendar::Dated,
+        message_fields: None,
         known_lines: None,
     };
     const CALLS: Format = Format { actions: false, family: Family::Alone, ..Format::RECORDS };

@@ -2,13 +2,13 @@
 
 use super::{Format, Layout, Parts, first_lines, share_of_lines};
 use crate::error::{Reason, Result};
-use crate::log::{NONE, Names, Place};
+use crate::log::{Names, Place};
 use crate::read::input::Input;
 use crate::read::records::Records;
 use foldhash::HashMap;
 use std::collections::BTreeMap;
 
-const FIELDS: [&str; 5] = ["execution", "sender", "host", "clock", "message"];
+const FIELDS: [&str; 6] = ["execution", "sender", "host", "clock", "message", "sent"];
 
 pub const FORMAT: Format = Format {
     name: "shiviz",
@@ -19,6 +19,7 @@ pub const FORMAT: Format = Format {
         Parts { caller: Some("sender"), callee: Some("host"), templates: true, ..Parts::of("execution", "message") },
         &FIELDS,
     ),
+    message_fields: Some(["host", "clock", "sender", "sent"]),
     ..Format::CALLS_IN_FILES
 };
 
@@ -80,13 +81,14 @@ fn emit(mut events: Vec<Event>, name: &str, hosts: &Names, records: &mut Records
             news().count() == 1
                 || by_count.get(entry).is_some_and(|sent| news().all(|&(host, count)| sent.count_of(host) >= count))
         };
-        let sender = news().find(knew_all).map_or(NONE, |entry| entry.0);
+        let sender = news().find(knew_all);
         let values = [
             name,
-            if sender == NONE { "" } else { hosts.text(sender) },
+            sender.map_or("", |sender| hosts.text(sender.0)),
             hosts.text(event.host),
             &event.count_of(event.host).to_string(),
             &event.message,
+            &sender.map_or(String::new(), |sender| sender.1.to_string()),
         ];
         fields.into_iter().zip(values).for_each(|(field, value)| records.set(field, value));
         records.emit(event.place, None)?;

@@ -1,8 +1,10 @@
 //! Painting a laid-out chart.
 
+mod rows;
+
 use super::Chart;
-use super::diagram::{Band, Diagram, Role, Row, Shape};
-use super::layout::{FRAME_NAME, Layout, MARGIN, PADDING, PlacedFrame, PlacedRow, SELF_LOOP, head_width, tab_width};
+use super::diagram::{Band, Diagram, HandleKey, Role};
+use super::layout::{FRAME_NAME, Layout, MARGIN, PlacedFrame, head_width, tab_width};
 use crate::present::style::{self, Canvas, DASHES, Palette, Theme, Wrapped, escape};
 use crate::words::visible;
 
@@ -15,9 +17,18 @@ pub(crate) struct Live {
     pub mined: bool,
 }
 
+/// What a picture is for.
+#[derive(Clone, Copy)]
+pub enum Form<'a> {
+    Bare,
+    WithHandles,
+    /// It stands alone: it has its sentence and counts, and this text to reopen it by.
+    Alone(&'a str),
+    Live(&'a Live),
+}
+
 const SMALL: &str = r#" font-size="11" font-weight="600""#;
 const BOLD: &str = r#" font-weight="700""#;
-const STRUCK: &str = r#" text-decoration="line-through""#;
 const LEAST_WIDTH: i32 = 420;
 const CAPTION_CELLS: i32 = 70;
 
@@ -27,10 +38,16 @@ struct Painter<'a> {
     diagram: &'a Diagram,
     layout: &'a Layout,
     live: Option<&'a Live>,
+    has_handles: bool,
 }
 
-/// `carried` makes a picture that stands alone: it has its sentence and counts, and that text to reopen it by.
-pub fn draw(chart: &Chart, theme: Theme, carried: Option<&str>, live: Option<&Live>) -> String {
+pub fn draw(chart: &Chart, theme: Theme, form: Form) -> String {
+    let (carried, live) = match form {
+        Form::Alone(carried) => (Some(carried), None),
+        Form::Live(live) => (None, Some(live)),
+        Form::Bare | Form::WithHandles => (None, None),
+    };
+    let has_handles = matches!(form, Form::WithHandles);
     let (diagram, colours) = (Diagram::new(chart, live.is_none()), theme.palette());
     let (mut canvas, mut top, mut least_width) = (Canvas::default(), 0, LEAST_WIDTH);
     let (sentence, counts) = (chart.sentence(), chart.counts());
@@ -46,11 +63,14 @@ pub fn draw(chart: &Chart, theme: Theme, carried: Option<&str>, live: Option<&Li
     }
     let legend = legend(&diagram, &colours, live);
     let legend_width = legend.iter().map(|entry| entry.width()).sum::<i32>() + MARGIN;
-    let layout = Layout::new(&diagram, top, least_width.max(legend_width));
-    let mut painter = Painter { canvas, colours, diagram: &diagram, layout: &layout, live };
+    let layout = Layout::new(&diagram, top, least_width.max(legend_width), has_handles);
+    let mut painter = Painter { canvas, colours, diagram: &diagram, layout: &layout, live, has_handles };
     painter.bands(chart.scenario.has_prechart());
+    painter.tints();
     painter.lifelines();
+    painter.bars();
     painter.frames();
+    painter.messages();
     let is_cold: Vec<bool> =
         chart.scenario.steps().take_while(|_| live.is_some_and(|live| !live.mined)).map(|step| step.cold).collect();
     for (row, placed) in diagram.rows.iter().zip(&layout.rows) {
@@ -58,12 +78,13 @@ pub fn draw(chart: &Chart, theme: Theme, carried: Option<&str>, live: Option<&Li
     }
     painter.cut();
     painter.legend(&legend);
-    painter.heads();
+    painter.heads(if chart.support.is_some() { "usual time" } else { "time" });
 
     let events = chart.short_names().into_iter().take(40).collect::<Vec<_>>().join(", ");
     let alternative = format!("Sequence chart. {sentence} {counts} Events: {events}");
     let carried = carried.map_or(String::new(), |carried| format!(r#" data-tracelore="{carried}""#));
-    let attributes = format!(r#"role="img" aria-label="{}"{carried}"#, escape(&visible(&alternative)));
+    let role = if has_handles { "group" } else { "img" };
+    let attributes = format!(r#"role="{role}" aria-label="{}"{carried}"#, escape(&visible(&alternative)));
     painter.canvas.finish([layout.width, layout.bottom + 44], painter.colours.paper, &attributes)
 }
 
@@ -115,7 +136,7 @@ impl Painter<'_> {
     }
 
     /// Drawn last and in one group, so that a page can keep them in view.
-    fn heads(&mut self) {
+    fn heads(&mut self, times: &str) {
         let &Layout { head_top, head_height, width, .. } = self.layout;
         self.canvas.put(format_args!(r#"<g data-part="heads">"#));
         self.canvas.rect([0, head_top - MARGIN, width, head_height + MARGIN], 0, self.colours.paper, "none", "");
@@ -135,17 +156,36 @@ impl Painter<'_> {
                 BOLD,
             );
         }
+        if self.layout.times > 0 {
+            let x = self.layout.right + self.layout.times - style::width(times) - 10;
+            self.canvas.word(x, head_top + (head_height - style::LINE_HEIGHT) / 2, times, self.colours.muted, "");
+        }
         self.canvas.put(format_args!("</g>"));
     }
 
+    /// Begins a group that can be chosen within these bounds, if the picture has handles.
+    fn begin_handle(&mut self, key: HandleKey, name: &str, bounds: [i32; 4]) {
+        if self.has_handles {
+            let (key, name) = (key.number(), escape(name));
+            self.canvas.put(format_args!(r#"<g data-node="{key}" role="button" tabindex="0" aria-label="{name}">"#));
+            self.canvas.rect(bounds, 5, "none", "none", r#" data-part="handle" pointer-events="all""#);
+        }
+    }
+
+    fn end_handle(&mut self) {
+        if self.has_handles {
+            self.canvas.put(format_args!("</g>"));
+        }
+    }
+
     fn frames(&mut self) {
-        let colours = &self.colours;
+        let colours = self.colours;
         for &PlacedFrame { operator, bounds, ref branches } in &self.layout.frames {
             let ([left, top, width, _], tab) = (bounds, tab_width(operator));
             self.canvas.rect(bounds, 3, "none", colours.muted, r#" data-part="frame""#);
             self.canvas.rect([left, top, tab, FRAME_NAME], 3, colours.paper, colours.muted, "");
             self.canvas.word(left + 6, top + 2, &operator.name(), colours.ink, "");
-            for (nth, (y, note)) in branches.iter().enumerate() {
+            for (nth, (y, note, number)) in branches.iter().enumerate() {
                 if nth > 0 {
                     self.canvas.path(
                         format_args!("M{left} {y}h{width}"),
@@ -156,95 +196,16 @@ impl Painter<'_> {
                 if let Some(note) = note {
                     let x = left + 6 + if nth == 0 { tab } else { 0 };
                     self.canvas.rect([x - 2, y + 2, note.width() + 4, note.height()], 3, colours.paper, "none", "");
+                    self.begin_handle(
+                        HandleKey::Branch(*number),
+                        note.first_line(),
+                        [x - 3, *y, note.width() + 6, FRAME_NAME],
+                    );
                     self.canvas.text(x, y + 2, note, colours.muted, "");
+                    self.end_handle();
                 }
             }
         }
-    }
-
-    fn row(&mut self, row: &Row, &PlacedRow { ref label, label_x, top, bottom, .. }: &PlacedRow, is_cold: bool) {
-        let (Layout { columns, edge, right, width, .. }, colours, canvas) =
-            (self.layout, &self.colours, &mut self.canvas);
-        let (role, colour, dashes) = match row.role {
-            Role::Premise => ("premise", colours.premise, DASHES),
-            _ if is_cold => ("cold", colours.premise, DASHES),
-            Role::Event if self.live.is_none() => ("event", colours.ink, ""),
-            Role::May => ("optional", colours.muted, DASHES),
-            Role::Never => ("forbidden", colours.consequence, ""),
-            Role::Event | Role::Must => ("consequence", colours.consequence, ""),
-        };
-        let stroke = format!(r#" stroke-width="1.6"{dashes}"#);
-        let mut ground =
-            if row.band.is_premise() || row.band == Band::Plain || self.live.is_some_and(|live| live.existential) {
-                colours.paper
-            } else {
-                colours.band
-            };
-        canvas.put(format_args!(r#"<g data-step="{}" data-role="{role}">"#, row.step));
-        if let Some(mark) = &row.mark {
-            let (pill, middle) = (style::width(mark) + 2 * PADDING, top.midpoint(bottom));
-            canvas.rect(
-                [edge - 4, top - 1, width - MARGIN - 12 - edge, bottom - top - 1],
-                6,
-                colours.amber_tint,
-                "none",
-                r#" fill-opacity="0.55""#,
-            );
-            canvas.rect([*right, middle - 12, pill, 22], 11, colours.amber_tint, colours.amber, "");
-            canvas.word(right + PADDING, middle - 9, mark, colours.amber, "");
-            ground = "none";
-        }
-        if let Some(live) = self.live {
-            let sign = if live.done[row.step] {
-                "✓"
-            } else if live.enabled.contains(&row.step) {
-                "▶"
-            } else {
-                ""
-            };
-            canvas.word(edge - 16, top + label.height() - 4, sign, colours.ink, BOLD);
-        }
-        let mut arrow = |route: std::fmt::Arguments, x: i32, y: i32, back: i32| {
-            canvas.path(route, colour, &stroke);
-            match row.role {
-                Role::Never => {
-                    canvas.path(format_args!("M{} {}l10 10m0 -10l-10 10", x + back - 5, y - 5), colour, &stroke)
-                }
-                _ => canvas.put(format_args!(r#"<path d="M{x} {y}l{back} -4.5v9z" fill="{colour}"/>"#)),
-            }
-        };
-        let (line, mut label_top) = (top + label.height() + 5, top + 1);
-        match row.shape {
-            Shape::Call(caller, callee) if caller == callee => {
-                let (x, low) = (columns[caller], bottom - 10);
-                arrow(format_args!("M{x} {}h{SELF_LOOP}V{low}H{}", top + 6, x + 8), x, low, 9);
-                label_top = top + 7;
-            }
-            Shape::Call(_, callee) | Shape::FromEdge(callee) => {
-                let (from, to) =
-                    (if let Shape::Call(caller, _) = row.shape { columns[caller] } else { *edge }, columns[callee]);
-                let back = if from < to { -9 } else { 9 };
-                arrow(format_args!("M{from} {line}H{}", to + back), to, line, back);
-                if from == *edge {
-                    canvas.put(format_args!(r#"<circle cx="{from}" cy="{line}" r="2.5" fill="{colour}"/>"#));
-                }
-            }
-            Shape::Action(_) => {
-                canvas.rect(
-                    [label_x - PADDING, top + 2, label.width() + 2 * PADDING, label.height() + 10],
-                    2,
-                    colours.paper,
-                    colour,
-                    &stroke,
-                );
-                (label_top, ground) = (top + 7, "none");
-            }
-        }
-        if ground != "none" {
-            canvas.rect([label_x - 2, label_top, label.width() + 4, label.height()], 0, ground, "none", "");
-        }
-        canvas.text(label_x, label_top, label, colour, if row.role == Role::Never { STRUCK } else { "" });
-        canvas.put(format_args!("</g>"));
     }
 
     /// How far each lifeline has come.
@@ -289,8 +250,11 @@ fn legend(diagram: &Diagram, colours: &Palette, live: Option<&Live>) -> Vec<Lege
             LegendEntry("hot", colours.consequence, ""),
             LegendEntry("the cut", colours.ink, r#" stroke-dasharray="1 5" stroke-linecap="round""#),
         ],
-        None if diagram.rows.iter().all(|row| row.band == Band::Plain) => {
+        None if diagram.rows.iter().all(|row| !matches!(row.role, Role::Premise | Role::Must)) => {
             vec![LegendEntry("in this order", colours.ink, "")]
+        }
+        None if diagram.rows.iter().all(|row| row.role != Role::Premise) => {
+            vec![LegendEntry("this happens", colours.consequence, "")]
         }
         None => vec![
             LegendEntry("when this happens", colours.premise, DASHES),

@@ -1,0 +1,60 @@
+//! Sorting cases into kinds of case: by how they begin, unless what they go on to do is much the same.
+
+use crate::log::{Kind, KindSet, Sequences};
+use crate::thresholds::{ALIKE_CASES, GROUPS_COMPARED, OWN_SCENARIO};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+struct Group {
+    cases: Vec<usize>,
+    /// For each kind, the share of the cases that have it.
+    profile: BTreeMap<Kind, f64>,
+}
+
+impl Group {
+    /// What both have, as a share of what either has, and of what `other` has.
+    fn likeness(&self, other: &Group) -> [f64; 2] {
+        let shared: f64 =
+            other.profile.iter().filter_map(|(kind, share)| Some(self.profile.get(kind)?.min(*share))).sum();
+        let [own, others] = [self, other].map(|group| group.profile.values().sum::<f64>());
+        [shared / (own + others - shared), shared / others]
+    }
+}
+
+/// Takes and gives lists of positions, the largest group first.
+pub fn of(cases: &Sequences, kinds: &[Kind], kind_count: usize) -> Vec<Sequences> {
+    let mut by_start: BTreeMap<Kind, Vec<usize>> = BTreeMap::new();
+    cases.iter().enumerate().for_each(|(nth, case)| by_start.entry(kinds[case[0] as usize]).or_default().push(nth));
+    let mut starts: Vec<Vec<usize>> = by_start.into_values().collect();
+    starts.sort_by_key(|own| Reverse(own.len()));
+    let (mut groups, mut seen) = (Vec::<Group>::new(), KindSet::new(kind_count));
+    for own in starts {
+        let (mut profile, stride) = (BTreeMap::new(), own.len().div_ceil(200));
+        for &case in own.iter().step_by(stride) {
+            seen.clear();
+            for kind in cases.get(case).iter().map(|&at| kinds[at as usize]).filter(|&kind| seen.insert(kind)) {
+                *profile.entry(kind).or_default() += 1.0 / own.len().div_ceil(stride) as f64;
+            }
+        }
+        let group = Group { cases: own, profile };
+        // A few cases that have lost their beginning are oddities of a scenario, and no scenario of their own.
+        let is_small = !OWN_SCENARIO.reached(group.cases.len() as u32, cases.len() as u32) || group.cases.len() < 3;
+        let rated =
+            groups.iter_mut().take(GROUPS_COMPARED).map(|known| (known.likeness(&group)[usize::from(is_small)], known));
+        match rated
+            .filter(|rated| rated.0 >= ALIKE_CASES)
+            .reduce(|best, next| if next.0 > best.0 { next } else { best })
+        {
+            Some((_, known)) => known.cases.extend(group.cases),
+            None => groups.push(group),
+        }
+    }
+    groups.sort_by_key(|group| Reverse(group.cases.len()));
+    let gather = |mut group: Group| {
+        group.cases.sort_unstable();
+        let mut own = Sequences::default();
+        group.cases.iter().for_each(|&case| own.push(cases.get(case).iter().copied()));
+        own
+    };
+    groups.into_iter().map(gather).collect()
+}

@@ -1,0 +1,89 @@
+//! A mined scenario or a trace in one sentence: how it begins, and its main parts.
+
+use super::Chart;
+use super::diagram::brief;
+use super::sentence::quoted;
+use crate::scenario::{Node, steps_of};
+use crate::words::{count, list, shorten};
+
+const MOST_PARTS: usize = 4;
+const LONGEST_NAME: usize = 40;
+
+/// A step by its name, or the branches of a choice by theirs.
+type Phrase = Vec<String>;
+
+impl Chart {
+    /// Adds a phrase for each part that always happens, but for the steps before `from`: those are within a call.
+    fn phrases(&self, nodes: &[Node], mut step: usize, from: &mut usize, phrases: &mut Vec<Phrase>) {
+        for node in nodes {
+            let first = step;
+            step += steps_of(std::slice::from_ref(node)).count();
+            if first < *from || matches!(node, Node::Opt(_) | Node::Never(_)) {
+                continue;
+            }
+            if let Node::Step(message) = node {
+                phrases.push(vec![quoted(&shorten(brief(&message.label), LONGEST_NAME))]);
+                // A call that holds all the rest is told by what happens within it.
+                let calls = self.details.get(first).map_or(0, |detail| detail.calls as usize);
+                *from = if step + calls >= self.details.len() { step } else { step + calls };
+                continue;
+            }
+            let (mut first, mut branches) = (first, Vec::new());
+            for branch in node.branches() {
+                let mut own = Vec::new();
+                self.phrases(&branch.body, first, &mut { *from }, &mut own);
+                first += steps_of(&branch.body).count();
+                branches.push(own);
+            }
+            if let Node::Alt(_) = node {
+                let is_own = |nth: usize, phrase: &Phrase| {
+                    branches.iter().enumerate().all(|(other, all)| other == nth || !all.contains(phrase))
+                };
+                let telling = |(nth, own): (usize, &Vec<Phrase>)| {
+                    own.iter().find(|phrase| is_own(nth, phrase)).or(own.first()).cloned()
+                };
+                let mut names: Phrase = Vec::new();
+                for name in branches.iter().enumerate().filter_map(telling).flatten() {
+                    names.extend(Some(name).filter(|name| !names.contains(name)));
+                }
+                phrases.extend(Some(names).filter(|names| !names.is_empty()));
+            } else {
+                phrases.extend(branches.concat());
+            }
+        }
+    }
+
+    pub(super) fn gist(&self) -> String {
+        let mut phrases = Vec::new();
+        self.phrases(&self.scenario.body, 0, &mut 0, &mut phrases);
+        phrases.dedup();
+        let words = |names: &Phrase| match &names[..] {
+            [first, second, rest @ ..] if rest.len() > 1 => format!("{first}, {second} or one of {} more", rest.len()),
+            [first, second, third] => format!("{first}, {second} or {third}"),
+            _ => names.join(" or "),
+        };
+        let mut parts: Vec<String> = phrases.iter().map(words).collect();
+        let has_premise = self.scenario.steps().next().is_some_and(|step| step.premise);
+        let when = (has_premise && !parts.is_empty()).then(|| parts.remove(0));
+        if parts.len() > MOST_PARTS {
+            let left_out = count(parts.len() + 1 - MOST_PARTS, "more step");
+            parts.splice(MOST_PARTS - 2..parts.len() - 1, [left_out]);
+        }
+        let steps = self.scenario.steps().count();
+        match (when, &parts[..]) {
+            (Some(when), []) if steps == 1 => format!("{when} happens by itself."),
+            (Some(when), []) => format!("When {when} happens, the rest may follow."),
+            (Some(when), [only]) => format!("When {when} happens, {only} follows."),
+            (Some(when), [first @ .., last]) => {
+                format!(
+                    "When {when} happens, {} follow{}, then {last}.",
+                    list(first),
+                    if first.len() == 1 { "s" } else { "" }
+                )
+            }
+            (None, []) => format!("{} may happen, as drawn.", count(steps, "step")),
+            (None, [only]) => format!("{only} happens."),
+            (None, [first @ .., last]) => format!("First {}, then {last}.", list(first)),
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! From an outline to a chart, with a handle for each of its parts.
+
+use super::folding::{Fold, Folds};
+use super::{Folding, Handle, Outline, OutlineChart};
+use crate::limits;
+use crate::outline::piece::{Arm, Operator, Piece, SetId, Step, Time, Unit, steps_of};
+use crate::present::chart::HandleKey;
+use crate::present::{Chart, Mark, StepDetail};
+use crate::scenario::{Branch, Message, Node, Scenario};
+use crate::thresholds::MARKS_OF_A_STEP;
+use crate::words::{count, number};
+use foldhash::{HashMap, HashSet};
+use std::ops::Range;
+
+struct Drawer<'a> {
+    outline: &'a Outline,
+    folding: &'a Folding,
+    folds: Folds<'a>,
+    /// The positions of the trace that lies over it.
+    over: Option<Range<usize>>,
+    chart: Chart,
+    handles: Vec<Handle>,
+    branches: usize,
+    times: Vec<i64>,
+    numbers: HashMap<SetId, usize>,
+}
+
+/// The most frames within each other, with every call folded.
+fn nesting(pieces: &[Piece]) -> usize {
+    let arms = pieces.iter().flat_map(|piece| if let Piece::Fragment(_, arms) = piece { &arms[..] } else { &[] });
+    arms.map(|arm| 1 + nesting(&arm.body)).max().unwrap_or(0)
+}
+
+impl Drawer<'_> {
+    fn is_single(&self) -> bool {
+        self.outline.mined.unit == Unit::Single
+    }
+
+    /// How many spots of a set are shown: those of the trace that lies over the chart, or all.
+    fn shown(&self, set: SetId) -> usize {
+        self.over
+            .as_ref()
+            .map_or(self.outline.mined.sets[set].len(), |trace| self.outline.mined.spots_within(set, trace).len())
+    }
+
+    fn handle(&mut self, key: HandleKey, step: usize, set: SetId, what: String) {
+        let (is_odd, is_fold) = (matches!(key, HandleKey::Mark(_)), matches!(key, HandleKey::Fold(_)));
+        self.handles.push(Handle {
+            key: key.number(),
+            set,
+            count: self.outline.mined.sets[set].len(),
+            what,
+            step,
+            is_odd,
+            is_fold,
+        });
+    }
+
+    /// A mark or a remark, with the number of cases that it is about.
+    fn pill(&mut self, step: usize, is_odd: bool, set: SetId, [brief, whole]: [String; 2]) {
+        if self.shown(set) == 0 {
+            return;
+        }
+        let text = match self.over {
+            Some(_) => brief,
+            None => format!("{brief} in {}", number(self.outline.mined.cases_in(set))),
+        };
+        let pills = if is_odd { &mut self.chart.marks } else { &mut self.chart.remarks };
+        let key = if is_odd { HandleKey::Mark(pills.len()) } else { HandleKey::Remark(pills.len()) };
+        pills.push(Mark { step, text });
+        self.handle(key, step, set, format!("{whole}: {}", self.outline.amount(set)));
+    }
+
+    fn pills(&mut self, step: &Step, nth: usize, hidden: &[&Step]) {
+        let (outline, mined) = (self.outline, &self.outline.mined);
+        let rarer = step.rarer_oddities.filter(|_| self.over.is_none());
+        for &(oddity, set) in step.oddities.iter().take(rarer.map_or(usize::MAX, |_| MARKS_OF_A_STEP - 1)) {
+            match mined.is_cut_off(oddity, set) {
+                true => self.pill(nth, false, set, ["cut off by the file".into(), outline.describe(step, oddity)]),
+                false => self.pill(nth, true, set, [outline.briefly(oddity), outline.describe(step, oddity)]),
+            }
+        }
+        if let Some(set) = rarer {
+            self.pill(
+                nth,
+                true,
+                set,
+                ["differs otherwise".into(), format!("other differences at {}", outline.step_name(step))],
+            );
+        }
+        for &(failure, set) in &step.failures {
+            let words = outline.failed(failure);
+            self.pill(
+                nth,
+                outline.is_grave(failure),
+                set,
+                [words.clone(), format!("{} {words}", outline.step_name(step))],
+            );
+        }
+        let oddities =
+            hidden.iter().flat_map(|inner| inner.oddities.iter().map(move |&(oddity, set)| (inner, oddity, set)));
+        let oddities: Vec<_> = oddities.filter(|found| self.shown(found.2) > 0).collect();
+        if let Some(&(inner, oddity, set)) = oddities.iter().max_by_key(|found| self.shown(found.2)) {
+            let cases: HashSet<u32> =
+                oddities.iter().flat_map(|found| &mined.sets[found.2]).map(|spot| spot.case).collect();
+            // In a large tree of calls something differs in most places, if only on the first run.
+            let is_odd = !self.folds.is_crowded;
+            self.pill(nth, is_odd, set, [String::new(), outline.describe(inner, oddity)]);
+            let amount = if self.over.is_some() { String::new() } else { format!(" in {}", number(cases.len())) };
+            let pills = if is_odd { &mut self.chart.marks } else { &mut self.chart.remarks };
+            pills.last_mut().into_iter().for_each(|pill| pill.text = format!("differs inside{amount}"));
+        }
+        if step.is_opaque {
+            self.chart.remarks.push(Mark { step: nth, text: "its calls are not drawn here".into() });
+        }
+        if let times @ 2.. = self.over.as_ref().map_or(0, |_| self.shown(step.played)) {
+            self.chart.remarks.push(Mark { step: nth, text: count(times, "time") });
+        }
+    }
+
+    fn step(&mut self, step: &Step, depth: usize, nodes: &mut Vec<Node>) {
+        let (outline, nth) = (self.outline, self.chart.details.len());
+        let presses = self.folding.toggled.iter().filter(|&&set| set == step.played).count();
+        let has_room = depth + nesting(&step.inner) < limits::FRAGMENT_NESTING;
+        let fold = if has_room { self.folds.of(step, self.folding.all, presses) } else { Fold::Closed };
+        let shown: Vec<&Piece> = self.folds.shown(step, fold).collect();
+        let is_hidden = |piece: &&Piece| fold != Fold::Open && !shown.iter().any(|own| std::ptr::eq(*own, *piece));
+        let hidden: Vec<&Step> =
+            step.inner.iter().filter(is_hidden).flat_map(|piece| steps_of(std::slice::from_ref(piece))).collect();
+        let is_premise = nth == 0 && depth == 0 && !self.is_single();
+        nodes.push(Node::Step(Message::new(outline.mined.log.log().kinds.get(step.kind), is_premise)));
+        self.numbers.insert(step.played, nth);
+        self.times.push(step.time.map_or(0, |(Time::Lasts(time) | Time::SincePrevious(time))| time));
+        self.chart.details.push(StepDetail {
+            failure: outline.value(step.failure).into_owned(),
+            time: step.time.map(Time::words).unwrap_or_default(),
+            folded: hidden.len() as u32,
+            is_async: step.is_async,
+            is_faded: self.over.is_some()
+                && self.shown(step.played) == 0
+                && step.oddities.iter().all(|oddity| self.shown(oddity.1) == 0),
+            sent_by: step.sent_by.and_then(|sender| self.numbers.get(&sender).copied()),
+            ..StepDetail::default()
+        });
+        let amount = if self.is_single() { String::new() } else { format!(": {}", outline.amount(step.played)) };
+        self.handle(HandleKey::Step(nth), nth, step.played, outline.step_name(step) + &amount);
+        if !step.inner.is_empty() {
+            self.handle(HandleKey::Fold(nth), nth, step.played, outline.step_name(step));
+        }
+        self.pills(step, nth, &hidden);
+        shown.into_iter().for_each(|piece| self.pieces(std::slice::from_ref(piece), depth, nodes));
+        self.chart.details[nth].calls = (self.chart.details.len() - nth - 1) as u32;
+    }
+
+    fn branch(&mut self, operator: Operator, arm: &Arm, is_first: bool, depth: usize) -> Branch {
+        let outline = self.outline;
+        let amount = match operator {
+            Operator::Alt if arm.body.is_empty() => format!("none of these · {}", outline.amount(arm.taken)),
+            Operator::Alt => outline.amount(arm.taken),
+            Operator::Opt(left_out) => outline.share(arm.taken, left_out),
+            Operator::Loop { at_once: true, .. } => "at the same time".into(),
+            Operator::Par { at_once: false } if is_first => "in any order".into(),
+            Operator::Loop { .. } | Operator::Par { .. } => String::new(),
+        };
+        let note = arm.decider.map_or(amount.clone(), |decider| format!("{} · {amount}", outline.condition(decider)));
+        let first = steps_of(&arm.body).next().map_or("no step".into(), |step| outline.step_name(step));
+        let what = format!("the branch with {first}: {}", outline.amount(arm.taken));
+        self.handle(HandleKey::Branch(self.branches), self.chart.details.len(), arm.taken, what);
+        self.branches += 1;
+        let mut body = Vec::new();
+        self.pieces(&arm.body, depth + 1, &mut body);
+        Branch { note, body }
+    }
+
+    fn pieces(&mut self, pieces: &[Piece], depth: usize, nodes: &mut Vec<Node>) {
+        for piece in pieces {
+            // One more than can be drawn, so that the picture says that there are more.
+            if self.chart.details.len() > limits::CHART_ROWS && !nodes.is_empty() {
+                return;
+            }
+            let (operator, arms) = match piece {
+                Piece::Fragment(operator, arms) => (*operator, arms),
+                Piece::Step(step) => {
+                    self.step(step, depth, nodes);
+                    continue;
+                }
+            };
+            let mut branches: Vec<Branch> =
+                arms.iter().enumerate().map(|(nth, arm)| self.branch(operator, arm, nth == 0, depth)).collect();
+            nodes.push(match operator {
+                Operator::Alt => Node::Alt(branches),
+                Operator::Par { .. } => Node::Par(branches),
+                Operator::Opt(_) => Node::Opt(branches.remove(0)),
+                Operator::Loop { rounds: [min, max], at_once: false } => {
+                    Node::Loop { min, max: Some(max), round: branches.remove(0) }
+                }
+                Operator::Loop { rounds: [min, max], at_once: true } => {
+                    Node::FanOut { min, max: Some(max), round: branches.remove(0) }
+                }
+            });
+        }
+    }
+}
+
+impl Outline {
+    /// Its chart, folded as asked.
+    pub fn draw(&self, folding: &Folding) -> OutlineChart {
+        let (outline, is_single) = (&*self.mined, self.mined.unit == Unit::Single);
+        let traces = &outline.log.log().traces;
+        let over = folding.over.and_then(|trace| trace.checked_sub(1)).filter(|&trace| trace < traces.len());
+        let has_receipts = is_single && steps_of(&outline.body).any(|step| step.sent_by.is_some());
+        let chart = Chart {
+            support: (!is_single).then(|| outline.sets[outline.following].len() as u32),
+            premise_support: (!is_single).then(|| outline.cases() as u32),
+            unit: Some(self.unit().into()),
+            actions: outline.log.has_actions() || has_receipts,
+            ..Chart::default()
+        };
+        let (handles, times, numbers) = Default::default();
+        let (folds, over) = (Folds::new(outline), over.map(|trace| traces.range(trace)));
+        let mut drawer = Drawer { outline: self, folding, folds, over, chart, handles, branches: 0, times, numbers };
+        let mut body = Vec::new();
+        drawer.pieces(&outline.body, 0, &mut body);
+        let Drawer { mut chart, handles, times, .. } = drawer;
+        let longest = times.iter().copied().max().unwrap_or(0).max(1);
+        chart
+            .details
+            .iter_mut()
+            .zip(times)
+            .for_each(|(detail, time)| detail.bar = (100 * i128::from(time) / i128::from(longest)) as u32);
+        let whole = |set: SetId, verb: &str, is_odd| {
+            let size = outline.sets[set].len();
+            let what = format!("{} {verb}{}", count(size, self.unit()), if size == 1 { "s" } else { "" });
+            Handle { key: 0, set, count: size, what, step: 0, is_odd, is_fold: false }
+        };
+        let cases = [whole(outline.following, "follow", false), whole(outline.differing, "differ", true)];
+        OutlineChart { chart: Chart { scenario: Scenario { body }, ..chart }, handles, cases }
+    }
+}

@@ -1,0 +1,153 @@
+//! A mined scenario or one trace for people: its chart, and the cases behind each part of that.
+
+mod drawing;
+mod folding;
+mod wording;
+
+use super::excerpt::{ExcerptRow, around};
+use super::{Case, Chart, RowRole, Table};
+use crate::log::Position;
+use crate::macros::{apply, shared_type};
+use crate::outline::piece::{self, Oddity, steps_of};
+use serde_json::json;
+use std::rc::Rc;
+
+/// Which calls show what happens within them. Left alone, the longest and oddest do, as far as there is room.
+#[apply(shared_type)]
+#[derive(Default, PartialEq)]
+#[serde(default)]
+pub struct Folding {
+    /// Start from all unfolded.
+    pub all: bool,
+    /// The calls whose folds were pressed, each by its [`Handle::set`] and once for each press. A press shows more of
+    /// a call, until all is shown, and then folds it.
+    pub toggled: Vec<usize>,
+    /// A trace (from 1) to lay over the scenario: what it does not do fades, and only its own oddities are marked.
+    pub over: Option<usize>,
+}
+
+/// A step, branch, mark or fold of a chart, with the events behind it.
+#[apply(shared_type)]
+#[non_exhaustive]
+pub struct Handle {
+    /// Its `data-node` in the picture.
+    pub key: usize,
+    /// For [`Outline::cases`].
+    pub set: usize,
+    /// How many events the set has.
+    pub count: usize,
+    /// What they have in common.
+    pub what: String,
+    /// The step at which it stands.
+    pub step: usize,
+    /// Whether it is a mark.
+    pub is_odd: bool,
+    /// Whether it folds or unfolds its call.
+    pub is_fold: bool,
+}
+
+/// An outline as it is folded.
+#[apply(shared_type)]
+#[non_exhaustive]
+pub struct OutlineChart {
+    /// What to draw, share or export.
+    pub chart: Chart,
+    /// All that can be chosen in it.
+    pub handles: Vec<Handle>,
+    /// The cases that fit whole, and then those that differ. Their keys are in no picture.
+    pub cases: [Handle; 2],
+}
+
+/// A mined scenario, or one trace, with its evidence. Cloning it is cheap.
+#[derive(Clone)]
+pub struct Outline {
+    pub(crate) mined: Rc<piece::Outline>,
+    /// Whether it names no extra event and no value but an outcome.
+    is_discreet: bool,
+}
+
+impl Outline {
+    pub(crate) fn new(mined: Rc<piece::Outline>) -> Self {
+        Outline { mined, is_discreet: false }
+    }
+
+    pub(super) fn discreet(self) -> Self {
+        Outline { is_discreet: true, ..self }
+    }
+
+    /// Its chart with the usual folding.
+    pub fn chart(&self) -> Chart {
+        self.draw(&Folding::default()).chart
+    }
+
+    /// Without its rows.
+    fn case(&self, nth: usize, position: u32) -> Case {
+        let (log, position) = (&self.mined.log, Position(position as usize));
+        let trace = log.slicing.trace_at(position);
+        Case {
+            nth,
+            trace: trace + 1,
+            trace_name: log.trace_name(trace),
+            what: None,
+            at_edge: false,
+            rows: vec![],
+            event: log.slicing.within(trace, position),
+            file: log.reading.files.name_of(log.place(position)),
+            line: log.line(position),
+        }
+    }
+
+    /// The events of a set in the order of their traces, from number `first` on.
+    pub fn cases(&self, set: usize, first: usize) -> impl Iterator<Item = Case> {
+        let outline = &*self.mined;
+        let spots = outline.sets.get(set).map_or(&[][..], |spots| &spots[first.min(spots.len())..]);
+        spots.iter().zip(first..).map(move |(spot, nth)| {
+            let oddity = steps_of(&outline.body).find_map(|step| {
+                let is_among = set == outline.differing || step.rarer_oddities == Some(set);
+                let is_here = |&&(_, own): &&(Oddity, usize)| {
+                    (own == set || is_among) && outline.sets[own].binary_search(spot).is_ok()
+                };
+                Some((step, step.oddities.iter().find(is_here)?.0))
+            });
+            let at_edge = oddity.is_some_and(|(_, oddity)| outline.is_at_edge(oddity, spot));
+            let case = self.case(nth, spot.position);
+            let (role, missing) = match oddity {
+                Some((step, Oddity::Missing | Oddity::EndsBefore { .. } | Oddity::BeginsLater { .. })) => {
+                    (RowRole::Context, Some(step))
+                }
+                Some(_) => (RowRole::Offending, None),
+                None => (RowRole::Consequence, None),
+            };
+            let mut rows = around(&outline.log, case.trace - 1, case.event, role);
+            if let Some(step) = missing {
+                let at =
+                    rows.iter().position(|row| row.event == case.event && row.role != RowRole::Folded).unwrap_or(0);
+                let comes_first = matches!(oddity, Some((_, Oddity::BeginsLater { .. })));
+                rows.insert(
+                    at + usize::from(!comes_first),
+                    ExcerptRow::expected(outline.log.log().kinds.get(step.kind), case.event, case.line),
+                );
+            }
+            Case { rows, at_edge, what: oddity.map(|(step, oddity)| self.describe(step, oddity)), ..case }
+        })
+    }
+
+    /// The place in a set of its first event in a trace (from 1).
+    pub fn first_in(&self, set: usize, trace: usize) -> Option<usize> {
+        let slicing = &self.mined.log.slicing;
+        self.mined
+            .sets
+            .get(set)?
+            .iter()
+            .position(|spot| slicing.trace_at(Position(spot.position as usize)) + 1 == trace)
+    }
+
+    /// A set as a table.
+    pub fn table(&self, set: usize) -> Table<'_> {
+        let row = |spot: &piece::Spot| {
+            let Case { trace, trace_name, file, line, .. } = self.case(0, spot.position);
+            vec![json!(trace), json!(trace_name), json!(file), json!(line)]
+        };
+        Table::new(&["trace", "name", "file", "line"], self.mined.sets.get(set).into_iter().flatten().map(row))
+    }
+}
