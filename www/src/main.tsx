@@ -5,6 +5,7 @@ import "./styles/base.css";
 import "./styles/shell.css";
 import "./styles/evidence.css";
 import "./styles/results.css";
+import "./styles/scenarios.css";
 import "./styles/pages.css";
 
 render(<App />, document.getElementById("app") as HTMLElement);

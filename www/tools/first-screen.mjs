@@ -5,12 +5,11 @@ import { drawChart, Workspace } from "../package/node.mjs";
 
 const name = "shop-spans.jsonl";
 const workspace = Workspace.fromBytes(name, readFileSync(new URL(`../public/examples/${name}`, import.meta.url)));
-const search = workspace.search({});
-search.finish();
-const { chart } = workspace.inspect(search.detail(0, 0)?.rule ?? "").summary();
+const scenarios = workspace.scenarios();
+const chart = scenarios.get(0)?.draw().chart ?? {};
 const screen = {
   summary: workspace.summary(),
-  rows: search.rows({}, 0, 10),
+  list: scenarios.list(),
   light: drawChart(chart, "light"),
   dark: drawChart(chart, "dark"),
 };

@@ -21,8 +21,10 @@ export class Runner {
     readonly search: Search,
     private readonly borrow: (job: (helper: RemoteHelper) => Promise<void>) => Promise<void>,
     report: (status: Status) => void,
+    /** Work that comes first. */
+    ready?: Promise<unknown>,
   ) {
-    this.finished = this.run(report);
+    this.finished = this.run(report, ready);
   }
 
   stop() {
@@ -31,7 +33,8 @@ export class Runner {
     this.wake();
   }
 
-  private async run(report: (status: Status) => void) {
+  private async run(report: (status: Status) => void, ready?: Promise<unknown>) {
+    if (ready) await Promise.race([ready, new Promise<void>((resolve) => (this.wake = resolve))]);
     let nextReport = performance.now() + REPORT_MS;
     await letMessagesIn();
     while (!this.search.step()) {

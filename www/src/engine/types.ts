@@ -1,4 +1,4 @@
-import type { Claim, Scenario } from "../../pkg/tracelore.js";
+import type { Claim, Scenario, ScenarioQuery } from "../../pkg/tracelore.js";
 
 export type * from "../../pkg/tracelore.js";
 
@@ -14,3 +14,12 @@ export type RuleQuestion = { side?: Side } & (
   | { scenario: Scenario }
   | { checkedRule: number /** Tells one check from the next. */; check: number }
 );
+
+/** The detail at which scenarios open, and against which rules are held. */
+export const USUAL_DETAIL = 3;
+
+/** A mined scenario, from 0, or one trace, from 1. */
+export type OutlineQuestion = { query: ScenarioQuery; scenario: number } | { trace: number };
+
+/** The log in which a trace's number counts. A scenario may have a key of its own. */
+export type Whose = Side | OutlineQuestion;

@@ -3,10 +3,11 @@
 import { expose, proxy, wrap } from "comlink";
 import * as wasm from "../../pkg/tracelore.js";
 import { helper } from "./helper";
-import { Inspections } from "./inspections";
+import { Kept } from "./kept";
+import { Outlines } from "./outlines";
 import { type RemoteHelper, Runner } from "./runner";
 import { Tasks } from "./tasks";
-import type { RuleQuestion, Side, Slot } from "./types";
+import type { OutlineQuestion, RuleQuestion, Side, Slot, Whose } from "./types";
 import { type LoadDecoders, unpacked } from "./unpack";
 
 const PROGRESS_MS = 100;
@@ -38,9 +39,30 @@ function startInspecting(question: RuleQuestion) {
   return needed(needed(checks[question.side ?? 0]).startInspect(question.checkedRule));
 }
 
-const inspect = (question: RuleQuestion, control?: AbortController) =>
-  tasks.run<wasm.Inspection>("Finding the rule's cases", startInspecting(question), control);
-const inspections = new Inspections(inspect);
+const outlines = new Outlines(log, tasks);
+/** Whether the usual scenarios are in, so that rules can be held against them without a wait. */
+let hasScenarios = false;
+const withScenarios = (use: (found: wasm.Scenarios) => void) =>
+  hasScenarios ? outlines.scenarios({}, use) : undefined;
+const within = <T>(whose: Whose, look: (log: wasm.Workspace) => T) =>
+  typeof whose === "object" ? outlines.under(whose, look) : look(log(whose));
+
+async function inspect(question: RuleQuestion, control?: AbortController) {
+  const inspection = await tasks.run<wasm.Inspection>("Finding the rule's cases", startInspecting(question), control);
+  await withScenarios((found) => inspection.explain(found));
+  return inspection;
+}
+
+/** Rules are still shown if this is stopped, with all their exceptions. */
+const findScenarios = () =>
+  outlines
+    .scenarios({}, () => {
+      if (!hasScenarios) inspections.keepOnly(0);
+      hasScenarios = true;
+    })
+    .catch(() => {});
+
+const inspections = new Kept(inspect);
 const ruleFileOf = (search: wasm.Search) => tasks.run<string>("Making the rules file", search.startRuleFile());
 
 function keepCheck(side: Side, checked: wasm.Checked) {
@@ -94,6 +116,8 @@ const engine = {
     for (const runner of runners.values()) runner.stop();
     tasks.stopAll();
     inspections.keepOnly(0);
+    outlines.forget();
+    hasScenarios = false;
     log().free();
     logs[0] = resliced;
     return resliced.summary();
@@ -105,19 +129,22 @@ const engine = {
     log()
       .complete(text, 8)
       .map((name) => ({ name, text: wasm.eventText(name) })),
-  traceRows: (side: Side, trace: number, first: number, limit: number) => log(side).traceRows(trace, first, limit),
-  rawLines: (side: Side, trace: number, event: number) => log(side).rawLines(trace, event),
-  event: (side: Side, trace: number, event: number) => log(side).event(trace, event),
+  traceRows: (whose: Whose, trace: number, first: number, limit: number) =>
+    within(whose, (own) => own.traceRows(trace, first, limit)),
+  rawLines: (whose: Whose, trace: number, event: number) => within(whose, (own) => own.rawLines(trace, event)),
+  event: (whose: Whose, trace: number, event: number) => within(whose, (own) => own.event(trace, event)),
   flow: (root: string[], direction: wasm.Direction, theme: wasm.Theme) => log().flow(root, direction, theme),
 
   /** Replaces the slot's search, and resolves when the new one is over. */
-  search(slot: Slot, query: wasm.Query, workers: number, report: (status: wasm.Status) => void) {
+  async search(slot: Slot, query: wasm.Query, workers: number, report: (status: wasm.Status) => void) {
     const [search, old] = [log().search(query, Math.min(workers, MOST_WORKERS)), runners.get(slot)];
     old?.stop();
     old?.finished.catch(() => {}).then(() => old.search.free());
-    const runner = new Runner(search, borrow, report);
+    const runner = new Runner(search, borrow, report, query.wanted === "overview" ? findScenarios() : undefined);
     runners.set(slot, runner);
-    return runner.finished;
+    const status = await runner.finished;
+    await withScenarios((found) => runners.get(slot) === runner && search.explain(found));
+    return status;
   },
   stop: (slot: Slot) => runners.get(slot)?.stop(),
   count: (slot: Slot, listing: wasm.Listing) => searchOf(slot).count(listing),
@@ -152,6 +179,32 @@ const engine = {
     inspection.free();
     return chart;
   },
+
+  scenarios: (query: wasm.ScenarioQuery) => outlines.scenarios(query, (found) => found.list()),
+  scenarioOfTrace: (query: wasm.ScenarioQuery, trace: number) =>
+    outlines.scenarios(query, (found) => found.ofTrace(trace)),
+  /** Only the chart, which displaces no outline. */
+  scenarioChart: (query: wasm.ScenarioQuery, scenario: number) =>
+    outlines.scenarios(query, (found) => {
+      const outline = found.get(scenario);
+      const chart = outline?.draw().chart;
+      outline?.free();
+      return chart;
+    }),
+  processTree: (query: wasm.ScenarioQuery) =>
+    tasks.run<string>("Mining the process tree", log().startProcessTree(query)),
+  drawOutline: (question: OutlineQuestion, folding: wasm.Folding) => outlines.ask(question, (own) => own.draw(folding)),
+  outlineCase: (question: OutlineQuestion, set: number, nth: number) =>
+    outlines.ask(question, (own) => own.case(set, nth)),
+  outlineFirstIn: (question: OutlineQuestion, set: number, trace: number) =>
+    outlines.ask(question, (own) => own.firstIn(set, trace)),
+  outlineTable: (question: OutlineQuestion, set: number, csv: boolean) =>
+    outlines.ask(question, (own) => own.table(set, csv)),
+  distinctCount: () => log().distinctCount(),
+  distinctTraces: (offset: number, limit: number) => log().distinctTraces(offset, limit),
+  copyOf: (distinct: number, copy: number) => log().copyOf(distinct, copy),
+  traceName: (trace: number) => log().traceName(trace),
+  findTraces: (key: string) => [...log().findTraces(key)],
 
   async check(rules: string) {
     checking?.abort();

@@ -1,17 +1,14 @@
-import type { ReadSettings } from "../engine/types";
-
 export interface Example {
   file: string;
   title: string;
   /** Where it comes from. */
   about: string;
-  settings?: ReadSettings;
 }
 
 export const FIRST_EXAMPLE: Example = {
   file: "shop-spans.jsonl",
   title: "A shop's services",
-  about: "Simulated OpenTelemetry spans, with a few planted faults",
+  about: "Simulated OpenTelemetry spans, with a planted fault",
 };
 
 export const EXAMPLES: Example[] = [
@@ -25,7 +22,6 @@ export const EXAMPLES: Example[] = [
     file: "leak.strace",
     title: "A program that leaks files",
     about: "System calls recorded with strace",
-    settings: { traceBy: "resource" },
   },
   { file: "site-access.log", title: "Visits to a web site", about: "A simulated access log" },
   { file: "table-1.txt", title: "The paper's Table 1", about: "The running example of Lo, Li, Wong and Khoo" },

@@ -30,17 +30,17 @@ async function show(origin: Origin) {
   const isWeb = log.peek()?.summary.visits;
   if (view === "check") go(address("check", { tab: route.peek().params.get("tab") ?? undefined }), { replace: true });
   else
-    go(address(isWeb ? "paths" : view === "patterns" ? view : "rules"), {
-      replace: ["rules", "paths", "patterns"].includes(view),
+    go(address(view === "traces" ? view : isWeb ? "paths" : view === "patterns" ? view : "rules"), {
+      replace: ["rules", "traces", "paths", "patterns"].includes(view),
     });
 }
 
-export async function openExample({ file, about, settings = {} }: Example, { quietly = false } = {}) {
+export async function openExample({ file, about }: Example, { quietly = false } = {}) {
   try {
     const response = await fetch(`examples/${file}`);
     if (!response.ok) throw new Error(`The example could not be loaded (${response.status}).`);
     const files = [new File([await response.blob()], file)];
-    const origin = { files, settings: rememberedSettings(files) ?? settings, example: about };
+    const origin = { files, settings: rememberedSettings(files) ?? {}, example: about };
     // The first example must not push aside a log that was dropped while it loaded.
     if (!quietly) await show(origin);
     else if (!log.peek() && !opening.peek()) await openLog(origin, { keepsMessage: true });

@@ -20,6 +20,10 @@ export function address(view: string, params: Record<string, string | number | u
   return `#/${view}${query.size > 0 ? `?${query}` : ""}`;
 }
 
+/** This address with some parameters changed. */
+export const withParams = (params: Record<string, string | number | undefined>) =>
+  address(route.value.view, { ...Object.fromEntries(route.value.params), ...params });
+
 export function go(target: string, { replace = false } = {}) {
   if (target === location.hash) return;
   history[replace ? "replaceState" : "pushState"](null, "", target);

@@ -12,6 +12,8 @@ interface Props {
   label: string;
   /** Called with the number of a box that was chosen. */
   onNode?: (node: number) => void;
+  /** The box that is marked as chosen. */
+  node?: number;
   /** A step to bring into view. */
   step?: number;
   hasZoom?: boolean;
@@ -19,9 +21,10 @@ interface Props {
 }
 
 /** An SVG that can be zoomed and panned, with its lifeline heads staying in view. */
-export function Picture({ svg, label, onNode, step, hasZoom = true, children }: Props) {
+export function Picture({ svg, label, onNode, node, step, hasZoom = true, children }: Props) {
   const [ref, { width }] = useSize<HTMLDivElement>();
   const [zoom, setZoom] = useState<number | "fit" | undefined>(undefined);
+  const pressed = useRef<string | undefined>(undefined);
   const drag = useRef<{ x: number; y: number } | undefined>(undefined);
   const [, ownWidth = "1", ownHeight = "1"] = /width="(\d+)" height="(\d+)"/.exec(svg) ?? [];
   const largest = largeType.value ? 1.6 : 1.15;
@@ -38,8 +41,16 @@ export function Picture({ svg, label, onNode, step, hasZoom = true, children }: 
       width: `${Number(ownWidth) * scale}px`,
       height: `${Number(ownHeight) * scale}px`,
     });
+    for (const box of ref.current?.querySelectorAll(`[data-node][aria-current], [data-node="${node}"]`) ?? [])
+      box.ariaCurrent = box.getAttribute("data-node") === String(node) ? "true" : null;
     pinHeads();
   });
+  // A fold draws the picture anew, and the keyboard stays on it.
+  useLayoutEffect(() => {
+    if (document.activeElement === document.body)
+      ref.current?.querySelector<SVGElement>(`[data-node="${pressed.current}"]`)?.focus({ preventScroll: true });
+    pressed.current = undefined;
+  }, [svg]);
   useLayoutEffect(() => {
     const [frame, row] = [ref.current, ref.current?.querySelector(`[data-step="${step}"]`)?.getBoundingClientRect()];
     const box = frame?.getBoundingClientRect();
@@ -48,10 +59,11 @@ export function Picture({ svg, label, onNode, step, hasZoom = true, children }: 
   }, [step, svg]);
 
   const choose = (event: Event) => {
-    const node = (event.target as Element).closest("[data-node]")?.getAttribute("data-node");
-    if (!node) return;
+    const chosen = (event.target as Element).closest("[data-node]")?.getAttribute("data-node");
+    if (!chosen) return;
     event.preventDefault();
-    onNode?.(Number(node));
+    pressed.current = event.type === "keydown" ? chosen : undefined;
+    onNode?.(Number(chosen));
   };
   const pan = (event: PointerEvent) => {
     const [from, to] = [

@@ -3,6 +3,7 @@ import { useEffect, useId, useRef, useState } from "preact/hooks";
 import { showError } from "../state/message";
 import { showTerms } from "../state/preferences";
 import { download } from "./download";
+import { number } from "./words";
 
 interface Children {
   children: ComponentChildren;
@@ -214,4 +215,29 @@ export function Problem({ text }: { text: string | undefined }) {
 /** The papers' word for something, shown on request. */
 export function Term({ children }: Children) {
   return showTerms.value ? <span class="term"> {children}</span> : null;
+}
+
+interface PagerProps {
+  noun: string;
+  nth: number;
+  total: number;
+  name: string;
+  onMove: (nth: number) => void;
+}
+
+export function Pager({ noun, nth, total, name, onMove }: PagerProps) {
+  return (
+    <div class="pager">
+      <button type="button" aria-label={`Previous ${noun}`} disabled={nth === 0} onClick={() => onMove(nth - 1)}>
+        ‹
+      </button>
+      <span>
+        {number(nth + 1)} of {number(total)}
+      </span>
+      <button type="button" aria-label={`Next ${noun}`} disabled={nth + 1 >= total} onClick={() => onMove(nth + 1)}>
+        ›
+      </button>
+      <strong title={name}>{name}</strong>
+    </div>
+  );
 }

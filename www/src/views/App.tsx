@@ -14,6 +14,7 @@ import { LearnView } from "./learn/LearnView";
 import { PlayView } from "./learn/PlayView";
 import { ReadView } from "./read/ReadView";
 import { ResultsView } from "./results/ResultsView";
+import { TracesView } from "./scenarios/TracesView";
 import { ShareDialog } from "./share/ShareDialog";
 import { SharedView } from "./share/SharedView";
 
@@ -48,6 +49,7 @@ function useIntake() {
 
 function LogView({ view, open }: { view: string; open: OpenLog }) {
   if (view === "check") return <CheckView key={open.id} open={open} />;
+  if (view === "traces") return <TracesView key={open.id} open={open} />;
   const slot = view === "patterns" || view === "paths" ? view : "rules";
   return <ResultsView key={`${slot} ${open.id}`} slot={slot} open={open} />;
 }

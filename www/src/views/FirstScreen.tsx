@@ -2,7 +2,7 @@
 
 import { effect, signal } from "@preact/signals";
 import mined from "../../pkg/first-screen.json";
-import type { Drawn, Row, Summary } from "../engine/types";
+import type { Drawn, ScenarioList, Summary } from "../engine/types";
 import { log, nameOf, opening } from "../state/log";
 import { message } from "../state/message";
 import { theme } from "../state/preferences";
@@ -10,9 +10,9 @@ import { address, route } from "../state/route";
 import { onShow } from "../state/sharing";
 import { Picture } from "../ui/Picture";
 import { Sentence } from "./results/ChartPane";
-import { ResultRow } from "./results/ResultRow";
+import { ScenarioRows } from "./scenarios/ScenarioRows";
 
-export const first = mined as unknown as { summary: Summary; rows: Row[]; light: Drawn; dark: Drawn };
+export const first = mined as unknown as { summary: Summary; list: ScenarioList; light: Drawn; dark: Drawn };
 
 const isPast = signal(false);
 effect(() => {
@@ -27,22 +27,17 @@ export function FirstScreen() {
   const drawn = theme.value === "dark" ? first.dark : first.light;
   return (
     <div class="panes first-screen">
-      <section class="list" aria-label="The example's rules">
+      <section class="list" aria-label="The example's scenarios">
         <div class="padded head quiet">Starting…</div>
-        <ul>
-          {first.rows.map((row, nth) => (
-            <li key={row.id}>
-              <ResultRow row={row} href={address("rules", { id: row.id })} isCurrent={nth === 0} />
-            </li>
-          ))}
-        </ul>
+        <div class="overview">
+          <ScenarioRows list={first.list} current={0} href={(scenario) => address("rules", { scenario })} />
+        </div>
       </section>
-      <div class="stage">
+      <div class="stage outline">
         <Sentence text={drawn.sentence} />
         <p class="counts">{drawn.counts}</p>
         <Picture svg={drawn.svg} label="The example's chart" hasZoom={false} />
       </div>
-      <div class="evidence" />
     </div>
   );
 }

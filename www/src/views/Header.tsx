@@ -6,7 +6,14 @@ import { route } from "../state/route";
 import { beingShared, onShow } from "../state/sharing";
 import { Check, chooseFiles, Dialog, Menu, MenuItem, Select, TextField } from "../ui/controls";
 
-const VIEWS = { rules: "Rules", paths: "Paths", patterns: "Patterns", check: "Check", learn: "Learn" };
+const VIEWS = {
+  rules: "Rules",
+  traces: "Traces",
+  paths: "Paths",
+  patterns: "Patterns",
+  check: "Check",
+  learn: "Learn",
+};
 
 function PasteDialog({ onClose }: { onClose: () => void }) {
   const [text, setText] = useState("");

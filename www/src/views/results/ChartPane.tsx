@@ -19,6 +19,7 @@ const SOURCES = [
 
 function ExportMenu({ chart }: { chart: Chart }) {
   const [colours, setColours] = useState<Theme>("light");
+  const stem = !chart.unit ? "rule" : chart.support === undefined ? "trace" : "scenario";
   const write = (format: ChartFormat) => tools().exportChart(chart, format, colours);
   const copyImage = async () => {
     await navigator.clipboard.write([new ClipboardItem({ "image/png": write("svg").then(toPng) })]);
@@ -38,13 +39,13 @@ function ExportMenu({ chart }: { chart: Chart }) {
           onChange={setColours}
         />
       </div>
-      <MenuItem onClick={() => download("rule.svg", () => write("svg"))}>
+      <MenuItem onClick={() => download(`${stem}.svg`, () => write("svg"))}>
         SVG<small>Reopens when dropped here</small>
       </MenuItem>
-      <MenuItem onClick={() => download("rule.png", () => write("svg").then(toPng))}>PNG</MenuItem>
+      <MenuItem onClick={() => download(`${stem}.png`, () => write("svg").then(toPng))}>PNG</MenuItem>
       <MenuItem onClick={() => copyImage().catch(showError)}>Copy as image</MenuItem>
       {SOURCES.map(([format, name, ending]) => (
-        <MenuItem key={format} onClick={() => download(`rule.${ending}`, () => write(format))}>
+        <MenuItem key={format} onClick={() => download(`${stem}.${ending}`, () => write(format))}>
           {name}
         </MenuItem>
       ))}
@@ -82,11 +83,20 @@ interface Props {
   onCounts?: () => void;
   others?: () => Promise<Chart[]>;
   canEdit?: boolean;
+  /** Makes its parts buttons, and is called with the one that is pressed. */
+  onNode?: (node: number) => void;
+  node?: number;
+  /** Shown in place of the counts, and among the buttons. */
+  counts?: ComponentChildren;
+  tools?: ComponentChildren;
   children?: ComponentChildren;
 }
 
-export function ChartPane({ chart, step, onCounts, others, canEdit = true, children }: Props) {
-  const { value: drawn, error } = useAnswer([chart, theme.value], () => tools().drawChart(chart, theme.value));
+export function ChartPane(props: Props) {
+  const { chart, step, onCounts, others, canEdit = true, onNode, node, counts, children } = props;
+  const { value: drawn, error } = useAnswer([chart, theme.value], () =>
+    tools().drawChart(chart, theme.value, Boolean(onNode)),
+  );
   useEffect(() => {
     if (!drawn) return;
     const offered = { shared: { charts: [chart] }, others };
@@ -100,7 +110,8 @@ export function ChartPane({ chart, step, onCounts, others, canEdit = true, child
     <div class="chart-pane">
       {chart.title && <p class="title">{chart.title}</p>}
       <Sentence text={drawn.sentence} />
-      {drawn.counts && (
+      {counts && <p class="counts parts">{counts}</p>}
+      {!counts && drawn.counts && (
         <p class="counts">
           {onCounts ? (
             <button type="button" class="link plain" onClick={onCounts}>
@@ -116,8 +127,9 @@ export function ChartPane({ chart, step, onCounts, others, canEdit = true, child
       )}
       {chart.note && <p class="note">{chart.note}</p>}
       {children}
-      <Picture svg={drawn.svg} label="Chart" step={step}>
-        {canEdit && !chart.pathOf && (
+      <Picture svg={drawn.svg} label="Chart" step={step} onNode={onNode} node={node}>
+        {props.tools}
+        {canEdit && !chart.pathOf && !chart.unit && (
           <button type="button" onClick={() => editRule(chart)}>
             Edit rule
           </button>

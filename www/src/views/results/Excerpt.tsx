@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Calls } from "../../engine/client";
-import type { ExcerptRow, Side } from "../../engine/types";
+import type { ExcerptRow, Whose } from "../../engine/types";
 import { Problem } from "../../ui/controls";
 import { useAnswer } from "../../ui/hooks";
 import { count } from "../../ui/words";
@@ -12,15 +12,17 @@ const reveal = (line: HTMLElement | null) => line?.parentElement?.scrollTo(0, li
 
 interface Props {
   calls: Calls;
-  side?: Side;
+  side?: Whose;
   trace: number;
   rows: ExcerptRow[];
   /** The event whose raw lines are shown first. */
   event: number;
+  /** What is said of the event that is out of place. */
+  offence?: string;
 }
 
 /** Part of a trace above its raw lines. Folds open on a click, and any event shows its own fields and lines. */
-export function Excerpt({ calls, side = 0, trace, rows: given, event }: Props) {
+export function Excerpt({ calls, side = 0, trace, rows: given, event, offence = "breaks the rule" }: Props) {
   const [rows, setRows] = useState(given);
   const [chosen, setChosen] = useState(event);
   const raw = useAnswer([trace, chosen], () => calls.rawLines(side, trace, chosen));
@@ -70,7 +72,7 @@ export function Excerpt({ calls, side = 0, trace, rows: given, event }: Props) {
                 <span class="line">{row.line}</span>
                 <span>
                   <span class="code label">{row.label}</span> <span class="quiet">{row.ends}</span>
-                  {row.role === "offending" && <b> breaks the rule</b>}
+                  {row.role === "offending" && <b> {offence}</b>}
                   {(row.time || row.duration || row.outcome) && (
                     <span class="facts-of-row">
                       {[row.time, row.duration, row.outcome].filter(Boolean).join(" · ")}

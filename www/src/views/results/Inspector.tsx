@@ -3,12 +3,13 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Calls } from "../../engine/client";
-import type { CaseSet, Chart, Inspected, RuleQuestion } from "../../engine/types";
+import type { CaseSet, Chart, ExcerptRow, Inspected, RuleQuestion } from "../../engine/types";
 import { playground } from "../../state/learning";
-import { go } from "../../state/route";
+import { address, go } from "../../state/route";
 import { LinkButton, Problem, TableLinks, Term } from "../../ui/controls";
 import { useAnswer } from "../../ui/hooks";
 import { count, number } from "../../ui/words";
+import { CasePager, TraceLink } from "./CasePager";
 import { ChartPane } from "./ChartPane";
 import { Excerpt } from "./Excerpt";
 
@@ -28,7 +29,12 @@ const groupOf = (set: CaseSet) => (typeof set === "object" ? set.group : undefin
 const brokenCount = ({ chart, faults }: Inspected) =>
   faults.length > 0 ? (chart.premiseSupport ?? 0) - (chart.support ?? 0) : 0;
 
-function Faults({ inspected: { faults }, set, onMove }: EvidenceProps) {
+/** Exceptions that are a scenario's branches are not paged through together with faults. */
+const firstExceptions = ({ faults }: Inspected): CaseSet =>
+  faults.some(({ branch }) => branch) ? { group: 0 } : "broken";
+
+function Faults({ inspected, set, onMove }: EvidenceProps) {
+  const { faults } = inspected;
   return (
     <ul class="faults" aria-label="Ways in which it is broken">
       {faults.map((fault, group) => (
@@ -36,9 +42,10 @@ function Faults({ inspected: { faults }, set, onMove }: EvidenceProps) {
           <button
             type="button"
             aria-pressed={groupOf(set) === group}
-            onClick={() => onMove({ set: groupOf(set) === group ? "broken" : { group }, nth: 0 })}
+            onClick={() => onMove({ set: groupOf(set) === group ? firstExceptions(inspected) : { group }, nth: 0 })}
           >
-            <span class="badge">{number(fault.count)}</span> {fault.what}
+            <span class={fault.branch ? "badge hint" : "badge"}>{number(fault.count)}</span>{" "}
+            {fault.branch?.words ?? fault.what}
           </button>
         </li>
       ))}
@@ -46,10 +53,15 @@ function Faults({ inspected: { faults }, set, onMove }: EvidenceProps) {
   );
 }
 
+const asUsual = (row: ExcerptRow): ExcerptRow[] =>
+  row.role === "expected" ? [] : [row.role === "offending" ? { ...row, role: "context" } : row];
+
 function Evidence(props: EvidenceProps) {
   const { calls, question, inspected, set, nth, onMove } = props;
   const [held, broken, unit] = [inspected.chart.support ?? 0, brokenCount(inspected), inspected.chart.pathOf ?? "case"];
-  const total = set === "holds" ? held : (inspected.faults[groupOf(set) ?? -1]?.count ?? broken);
+  const { branch = undefined, count: total = set === "holds" ? held : broken } =
+    inspected.faults[groupOf(set) ?? -1] ?? {};
+  const excused = inspected.faults.reduce((sum, fault) => sum + (fault.branch ? fault.count : 0), 0);
   const answer = useAnswer([question, set, nth], async () => ({
     found: await calls.case(question, set, nth),
     key: JSON.stringify([question, set, nth]),
@@ -65,45 +77,36 @@ function Evidence(props: EvidenceProps) {
         <h2>
           {set === "holds"
             ? `${inspected.chart.premiseSupport === undefined || inspected.chart.pathOf ? "Found" : "Holds"} in ${count(held, unit)}`
-            : `Broken in ${count(broken, unit)}`}
+            : branch
+              ? `Another branch in ${count(total, unit)}`
+              : `Broken in ${count(broken - excused, unit)}`}
           <Term>{set === "holds" ? "instances" : "violations"}</Term>
         </h2>
         {set === "holds" && broken > 0 && (
-          <LinkButton onClick={() => onMove({ set: "broken", nth: 0 })}>See the {number(broken)} broken</LinkButton>
+          <LinkButton onClick={() => onMove({ set: firstExceptions(inspected), nth: 0 })}>
+            See the {number(broken)} {excused > 0 ? "others" : "broken"}
+          </LinkButton>
         )}
         {set !== "holds" && held > 0 && (
           <LinkButton onClick={() => onMove({ set: "holds", nth: 0 })}>See the {number(held)} that hold</LinkButton>
         )}
       </div>
       {set !== "holds" && inspected.faults.length > 1 && <Faults {...props} />}
+      {branch && (
+        <p class="what">
+          It {branch.words}, which is no fault.{" "}
+          <a href={address("rules", { scenario: branch.scenario, set: branch.set })}>
+            See it in scenario {branch.scenario + 1}
+          </a>
+        </p>
+      )}
       {shown && (
         <>
-          <div class="pager">
-            <button
-              type="button"
-              aria-label="Previous case"
-              disabled={nth === 0}
-              onClick={() => onMove({ set, nth: nth - 1 })}
-            >
-              ‹
-            </button>
-            <span>
-              {number(nth + 1)} of {number(total)}
-            </span>
-            <button
-              type="button"
-              aria-label="Next case"
-              disabled={nth + 1 >= total}
-              onClick={() => onMove({ set, nth: nth + 1 })}
-            >
-              ›
-            </button>
-            <strong title={shown.traceName}>{shown.traceName}</strong>
-          </div>
-          {shown.what && <p class="what">{shown.what.charAt(0).toUpperCase() + shown.what.slice(1)}.</p>}
-          {shown.atEdge && (
-            <p class="quiet">This may be no fault: the file could just start or end in the middle of this trace.</p>
-          )}
+          <CasePager
+            shown={branch ? { ...shown, what: undefined, atEdge: false } : shown}
+            total={total}
+            onMove={(nth) => onMove({ set, nth })}
+          />
           {inspected.chart.pathOf && (
             <p class="quiet">A path may skip any events, so its steps need not be neighbours.</p>
           )}
@@ -112,11 +115,12 @@ function Evidence(props: EvidenceProps) {
             calls={calls}
             side={question.side}
             trace={shown.trace}
-            rows={shown.rows}
+            rows={branch ? shown.rows.flatMap(asUsual) : shown.rows}
             event={shown.event}
           />
           <div class="spread">
             <LinkButton onClick={play}>Open in the playground</LinkButton>
+            {!question.side && <TraceLink trace={shown.trace} />}
             <TableLinks
               name={set === "holds" ? "instances" : "violations"}
               make={(csv) => calls.casesTable(question, set, csv)}
@@ -140,6 +144,8 @@ interface Props {
   children?: ComponentChildren;
 }
 
+const usualSet = (inspected: Inspected) => (inspected.faults.length > 0 ? firstExceptions(inspected) : "holds");
+
 export function Inspector({ calls, question: asked, trace, others, canEdit, above, children }: Props) {
   const { value, error } = useAnswer([asked, trace], async () => {
     const [inspected, nth] = await Promise.all([
@@ -149,7 +155,7 @@ export function Inspector({ calls, question: asked, trace, others, canEdit, abov
     return {
       question: asked,
       inspected,
-      start: { set: inspected.faults.length > 0 ? "broken" : "holds", nth: nth ?? 0 } satisfies Position,
+      start: { set: trace === undefined ? usualSet(inspected) : "broken", nth: nth ?? 0 } satisfies Position,
     };
   });
   const [moved, setMoved] = useState<Position | undefined>(undefined);

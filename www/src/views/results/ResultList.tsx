@@ -10,6 +10,7 @@ import { LinkButton, Menu, MenuItem, Problem, Term, TextField } from "../../ui/c
 import { download } from "../../ui/download";
 import { VirtualList } from "../../ui/VirtualList";
 import { count, number } from "../../ui/words";
+import { chosenDetail } from "../scenarios/useScenarios";
 import { Modes, QueryPanel } from "./QueryPanel";
 import { ResultRow } from "./ResultRow";
 import { SuspectList } from "./Suspects";
@@ -22,6 +23,9 @@ interface Props {
   first: Row | undefined;
   current: number | undefined;
   suspects: Suspect[] | undefined;
+  /** For the overview: its scenarios, and its rows, which are few. */
+  scenarios?: ComponentChildren;
+  overview?: Row[];
 }
 
 function Saving({ open: { engine }, state: { slot, listing } }: Props) {
@@ -40,9 +44,40 @@ function Saving({ open: { engine }, state: { slot, listing } }: Props) {
           Rules file<small>For checking another log</small>
         </MenuItem>
       )}
+      {slot === "rules" && (
+        <MenuItem
+          onClick={() => download("process-tree.ptml", () => engine.calls.processTree({ detail: chosenDetail() }))}
+        >
+          Process tree<small>PTML, for ProM and pm4py</small>
+        </MenuItem>
+      )}
       <MenuItem onClick={() => table(true)}>List as CSV</MenuItem>
       <MenuItem onClick={() => table(false)}>List as JSON</MenuItem>
     </Menu>
+  );
+}
+
+function OverviewRules({ rows, current }: { rows: Row[]; current: number | undefined }) {
+  const [showsAll, setShowsAll] = useState(false);
+  const shown = rows.filter(({ id, isTold }) => showsAll || !isTold || id === current);
+  const told = rows.length - shown.length;
+  if (rows.length === 0) return null;
+  return (
+    <>
+      <h2 class="group">{rows.some(({ isTold }) => isTold) && !showsAll ? "Rules that add something" : "Rules"}</h2>
+      <ul aria-label="rules">
+        {shown.map((row) => (
+          <li key={row.id}>
+            <ResultRow row={row} href={address("rules", { id: row.id })} isCurrent={row.id === current} />
+          </li>
+        ))}
+      </ul>
+      {told > 0 && (
+        <p class="padded">
+          <LinkButton onClick={() => setShowsAll(true)}>Show {count(told, "rule")} that the scenarios tell</LinkButton>
+        </p>
+      )}
+    </>
   );
 }
 
@@ -140,6 +175,11 @@ export function ResultList(props: Props) {
       </div>
       {showsSuspects ? (
         <SuspectList calls={engine.calls} suspects={suspects} />
+      ) : props.scenarios ? (
+        <div class="overview">
+          {props.scenarios}
+          <OverviewRules rows={props.overview ?? []} current={current} />
+        </div>
       ) : (
         <VirtualList
           key={progress.run}

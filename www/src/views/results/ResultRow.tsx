@@ -16,7 +16,7 @@ export function ResultRow({ row, href, isCurrent, among }: Props) {
   const isRule = premiseSupport !== undefined;
   const rest = isRule ? events.filter((_, step) => !marks.includes(step)) : events.slice(1);
   const more = length > events.length ? `, +${number(length - events.length)}` : "";
-  const broken = isRule && !among ? premiseSupport - support : 0;
+  const broken = isRule && !among ? premiseSupport - support - row.excused : 0;
   const unruled = among ? `in ${number(support)} of ${count(among.traces, among.unit)}` : count(support, "time");
   return (
     <a class="result" href={href} aria-current={isCurrent} title={events.join(", ") + more}>

@@ -6,9 +6,12 @@ import { editRule } from "../../state/intake";
 import type { OpenLog } from "../../state/log";
 import { address, go, numberParam, route } from "../../state/route";
 import { type Progress, searches } from "../../state/searches";
-import { LinkButton, Menu, MenuItem, Term } from "../../ui/controls";
+import { LinkButton, Menu, MenuItem, Problem, Term } from "../../ui/controls";
 import { useAnswer } from "../../ui/hooks";
 import { count, number } from "../../ui/words";
+import { ScenarioRows } from "../scenarios/ScenarioRows";
+import { ScenarioStage } from "../scenarios/ScenarioStage";
+import { useScenarios } from "../scenarios/useScenarios";
 import { FlowStage, pickedPath } from "./FlowStage";
 import { Inspector } from "./Inspector";
 import { ResultList } from "./ResultList";
@@ -16,6 +19,8 @@ import { TraceStage } from "./Suspects";
 
 const FIRST_PREMISES = 5;
 const MOST_SHARED = 20;
+/** More than an overview ever has. */
+const OVERVIEW_ROWS = 100;
 
 function Premises({
   detail,
@@ -85,6 +90,11 @@ function Nothing({ progress: { query, status }, isFiltered }: { progress: Progre
   return (
     <div class="stage">
       <h1 class="empty">{status?.done ? reason : "Looking…"}</h1>
+      {status?.done && query.wanted === "overview" && !isFiltered && (
+        <p class="invite">
+          <a href="#/traces">See its traces as charts</a>
+        </p>
+      )}
     </div>
   );
 }
@@ -93,18 +103,24 @@ function Results({ slot, open, progress }: { slot: Slot; open: OpenLog; progress
   const [state, { calls }, { params }] = [searches[slot], open.engine, route.value];
   const [{ status, run, query }, listing, isPath] = [progress, state.listing.value, slot === "paths"];
   const claim = isPath ? "path" : "mined";
+  const hasScenarios = query.wanted === "overview" && !query.focus && !listing.filter && !progress.isHeld;
+  const scenarios = useScenarios(calls, hasScenarios, run);
+  const mined = hasScenarios ? scenarios.mined : undefined;
   const list = useAnswer(
     [run, status, listing],
     () =>
       status &&
-      Promise.all([calls.count(slot, listing), calls.rows(slot, listing, 0, 1)]).then(([total, [first]]) => ({
-        run,
-        total,
-        first,
-        isFinal: status.done,
-      })),
+      Promise.all([calls.count(slot, listing), calls.rows(slot, listing, 0, hasScenarios ? OVERVIEW_ROWS : 1)]).then(
+        ([total, rows]) => ({
+          run,
+          total,
+          rows,
+          isFinal: status.done,
+        }),
+      ),
   ).value;
-  const { total = 0, first = undefined, isFinal = false } = list?.run === run ? list : {};
+  const { total = 0, rows = [], isFinal = false } = list?.run === run ? list : {};
+  const [first] = rows;
   // A search shows as running until its last count is in, or an earlier count would pass for the result.
   const counted = status && !isFinal ? { ...progress, status: { ...status, done: false } } : progress;
   const isOverviewDone = query.wanted === "overview" && status?.done;
@@ -114,7 +130,12 @@ function Results({ slot, open, progress }: { slot: Slot; open: OpenLog; progress
     params.get("list") === "suspects"
       ? (suspects?.find(({ trace }) => trace === numberParam("trace")) ?? suspects?.[0])
       : undefined;
-  const id = suspect ? suspect.breaks?.[0] : (numberParam("id") ?? (isPath ? undefined : first?.id));
+  // A scenario that is only a hint opens first only where no rule is strong.
+  const leads = mined?.rows[0]?.trust === "strong" || (isFinal && first?.standing !== "strong");
+  const wanted = suspect || params.has("id") ? undefined : (numberParam("scenario") ?? (leads ? 0 : undefined));
+  const scenario = mined?.rows.length && wanted !== undefined ? Math.min(wanted, mined.rows.length - 1) : undefined;
+  const opensOnRule = !isPath && scenario === undefined && (!hasScenarios || mined || scenarios.error);
+  const id = suspect ? suspect.breaks?.[0] : (numberParam("id") ?? (opensOnRule ? first?.id : undefined));
   const premise = numberParam("premise") ?? suspect?.breaks?.[1] ?? 0;
   const found = useAnswer([run, status?.done, Boolean(status), id, premise], () =>
     id === undefined || !status ? undefined : calls.detail(slot, id, premise).then((detail) => ({ run, detail })),
@@ -130,6 +151,15 @@ function Results({ slot, open, progress }: { slot: Slot; open: OpenLog; progress
   }, [calls, slot, listing, claim]);
 
   const stage = () => {
+    if (mined && scenario !== undefined)
+      return (
+        <ScenarioStage
+          calls={calls}
+          mined={mined}
+          scenario={scenario}
+          isBusy={!scenarios.isFinal && !scenarios.error}
+        />
+      );
     if (rule) {
       return (
         <Inspector
@@ -176,6 +206,21 @@ function Results({ slot, open, progress }: { slot: Slot; open: OpenLog; progress
         first={first}
         current={id}
         suspects={suspects}
+        overview={rows}
+        scenarios={
+          hasScenarios && (
+            <>
+              <Problem text={scenarios.error} />
+              {mined && (
+                <ScenarioRows
+                  list={mined}
+                  current={scenario}
+                  href={(nth) => address("rules", { scenario: nth, detail: numberParam("detail") })}
+                />
+              )}
+            </>
+          )
+        }
       />
       {stage()}
     </div>

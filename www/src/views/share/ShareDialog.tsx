@@ -9,12 +9,22 @@ import { download } from "../../ui/download";
 import { useAnswer } from "../../ui/hooks";
 import { number } from "../../ui/words";
 
+/** The words beside a scenario's branches, however deep. */
+const notesOf = (part: unknown): string[] =>
+  Object.entries(typeof part === "object" && part ? part : {}).flatMap(([name, inner]) =>
+    name === "note" && inner ? [String(inner)] : notesOf(inner),
+  );
+
 function Disclosure({ shared: { charts, playground, exercise } }: { shared: Shared }) {
-  const facts = ({ scenario, support, premiseSupport, marks = [], title, note }: Chart) =>
+  const facts = ({ scenario, support, premiseSupport, marks = [], remarks = [], details = [], title, note }: Chart) =>
     [
       scenario && "its frames, as drawn",
       support !== undefined && `counts: ${[support, premiseSupport ?? []].flat().map(number).join(" of ")}`,
-      ...marks.map(({ step, text }) => `step ${step + 1}: ${text}`),
+      ...notesOf(scenario).map((words) => `frame: ${words}`),
+      details.some(({ time }) => time) && `times: ${details.flatMap(({ time }) => time ?? []).join(", ")}`,
+      ...details.map(({ failure }, step) => failure && `step ${step + 1} gives ${failure}`),
+      details.some(({ folded }) => folded) && "how many steps are folded away",
+      ...[...marks, ...remarks].map(({ step, text }) => `step ${step + 1}: ${text}`),
       title && `title: ${title}`,
       note && `note: ${note}`,
     ].filter(Boolean);
