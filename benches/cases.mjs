@@ -9,9 +9,9 @@ import { simulated, tenfold } from "./inputs.mjs";
  * @typedef {object} Case
  * @property {string} name
  * @property {string} size
- * @property {"read" | "overview" | "patterns" | "paths" | "rules" | "check" | "chart" | "report"} job
+ * @property {"read" | "scenarios" | "overview" | "patterns" | "paths" | "rules" | "check" | "chart" | "report"} job
  * @property {() => string} file
- * @property {number} [answer] events read, or rows, findings, instances or charts; without it, command and page must agree
+ * @property {number} [answer] events read, or rows, findings, scenarios, instances or charts; without it, command and page must agree
  * @property {string} [kind]
  * @property {string} [support]
  * @property {string} [rule]

@@ -49,6 +49,7 @@ export function runCommand(which, threads, binary = built) {
   /** @type {Record<Case["job"], () => [string[], (output: string) => number]>} */
   const jobs = {
     read: () => [["read", "--output", "json"], (output) => JSON.parse(output).events],
+    scenarios: () => [["scenarios", "--output", "json"], (output) => JSON.parse(output).scenarios.length],
     overview: () => [["rules", ...mining], rows],
     patterns: () => [["patterns", "--kind", kind, ...(published ? ["--algorithm", "lattice"] : []), ...exact], rows],
     paths: () => [["paths", "--kind", kind, ...exact], rows],

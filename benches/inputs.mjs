@@ -3,6 +3,7 @@
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, renameSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "../www/tools/toolchain.mjs";
+import { checkoutSpans } from "./checkout.mjs";
 import { Random } from "./random.mjs";
 import { clicks, orderRecords, protocols, shopSpans, siteAccess } from "./simulate.mjs";
 
@@ -50,7 +51,24 @@ const INPUTS = {
   clicks,
   xes,
   otlp: shopSpans,
+  checkout: checkoutSpans,
   access: siteAccess,
+  /** Cases with choices, loops and parallel steps, of which every fifth loses, repeats or swaps an event. */
+  *process(cases) {
+    const random = new Random(6);
+    for (let nth = 0; nth < cases; nth++) {
+      const checks = ["credit", "address", "stock", "fraud"].flatMap((name) => (random.chance(0.85) ? [name] : []));
+      const events = ["receive", "register"];
+      while (checks.length > 0) events.push(...checks.splice(random.below(checks.length), 1));
+      do events.push("assess", random.pick(["ask", "call", "visit"]), "note");
+      while (random.chance(0.5));
+      events.push(...random.pick([["accept", "pay", "ship"], ["refuse"], ["offer", "wait", "expire"]]), "close");
+      const at = random.below(events.length - 1);
+      const [first = "", second = ""] = events.slice(at);
+      if (random.chance(0.2)) events.splice(at, 2, ...random.pick([[second], [first, first, second], [second, first]]));
+      yield `${events.join(" ")}\n`;
+    }
+  },
   loop: (events) => ["a b c d ".repeat(events / 4)],
   chains: (events) => [`${Array.from({ length: events / 30 }, (_, step) => `s${step}`).join(" ")}\n`.repeat(30)],
   *scatter(events) {

@@ -40,13 +40,13 @@ export async function runPage(browser, url, which, workers) {
   }, workers);
   const { job, kind = "", support = "", rule = "" } = which;
   // These views mine nothing by themselves.
-  await page.goto(`${url}#/${job === "overview" || job === "report" ? "rules" : "check"}`);
+  await page.goto(`${url}#/${["scenarios", "overview", "report"].includes(job) ? "rules" : "check"}`);
   await page.locator(".panes:not(.first-screen) .list").waitFor();
   await page.evaluate(() => sessionStorage.clear());
 
   const [file, rules] = [which.file(), job === "check" ? rulesOf(which) : ""];
   const give = (/** @type {string} */ path) => page.locator("input[type=file]").setInputFiles(path);
-  let start = performance.now();
+  let [start, firstSeconds] = [performance.now(), 0];
   await give(file);
   const facts = await textOf(page, ".facts", new RegExp(`^${basename(file)}.*`));
   const mine = async () => {
@@ -68,6 +68,13 @@ export async function runPage(browser, url, which, workers) {
           (await page.locator(".facts > span").allTextContents()).join(" ") || (facts ?? ""),
         )?.[0],
       ),
+    async scenarios() {
+      start = performance.now();
+      await page.waitForFunction(() => document.querySelector(".outline svg, .scenarios .quiet"), null, { polling: 4 });
+      firstSeconds = (performance.now() - start) / 1000;
+      await page.waitForFunction(() => document.querySelector(".scenarios[aria-busy=false]"), null, { polling: 4 });
+      return page.locator(".scenarios li").count();
+    },
     overview: async () => figure(await textOf(page, STATUS, /.+/)),
     patterns: mine,
     paths: mine,
@@ -95,5 +102,5 @@ export async function runPage(browser, url, which, workers) {
   const seconds = (performance.now() - start) / 1000;
   const longestTask = Number(await page.evaluate(() => sessionStorage.getItem("longest")));
   await page.close();
-  return { seconds, answer, longestTask };
+  return { seconds, firstSeconds, answer, longestTask };
 }

@@ -73,7 +73,7 @@ for (const which of allCases().filter(({ name, size }) => new RegExp(options.onl
     measure(`${what} in the page`, command.answer, () => runPage(browser, site.url, which, workers));
   const page = await inPage(1);
   const pool = isShared && (await inPage(2));
-  if (page && command.seconds > WORTH_TWO_SECONDS)
+  if (page && which.job !== "scenarios" && command.seconds > WORTH_TWO_SECONDS)
     times(`${family}: the page's time over the command's`, page.seconds / command.seconds);
   const ahead = [];
   for (const [name, template] of Object.entries(peers).filter(([name]) => which.peers?.includes(name))) {
@@ -93,7 +93,12 @@ for (const which of allCases().filter(({ name, size }) => new RegExp(options.onl
     command.seconds.toFixed(3),
     command.megabytes.toFixed(0),
     threads ? times("two threads", command.seconds / threads.seconds) : "",
-    page ? page.seconds.toFixed(3) : "",
+    page
+      ? [page.firstSeconds || [], page.seconds]
+          .flat()
+          .map((seconds) => seconds.toFixed(3))
+          .join(", then ")
+      : "",
     page && pool ? times("two workers", page.seconds / pool.seconds) : "",
     page ? page.longestTask || "under 50" : "",
     ahead.join(", "),

@@ -121,23 +121,39 @@ pub const WORK_PER_EVENT: u64 = 250;
 
 // Mining a flow
 
-/// For each level of detail: what it is worth that all traces fit whole, beside an F-score of 1; and the share of the traces
-/// that come to a choice which must take a branch for it to be drawn.
-pub const DETAILS: [(f64, f64); 5] = [(0.08, 0.3), (0.18, 0.07), (0.3, 0.015), (0.7, 0.005), (1.5, 0.001)];
+/// What a flow is to be like. Its score is the logarithm of its F-score, and these.
+#[derive(Clone, Copy)]
+pub struct Taste {
+    /// What it is worth that all traces fit whole.
+    pub whole: f64,
+    /// What it costs that every trace must choose between two, and that every trace needs an edit.
+    pub choice: f64,
+    pub edit: f64,
+    /// About the share of the traces that come to a choice which must then take a branch, for that to be drawn.
+    pub least_share: f64,
+}
+
+/// For each level of detail. The middle one was chosen on the ten logs of `docs/speed.md`.
+pub const DETAILS: [Taste; 5] = [
+    Taste { whole: 0.05, choice: 0.06, edit: 0.0, least_share: 0.25 },
+    Taste { whole: 0.15, choice: 0.025, edit: 0.01, least_share: 0.06 },
+    Taste { whole: 0.25, choice: 0.0045, edit: 0.0225, least_share: 0.015 },
+    Taste { whole: 0.7, choice: 0.0035, edit: 0.0225, least_share: 0.005 },
+    Taste { whole: 1.5, choice: 0.0015, edit: 0.0225, least_share: 0.001 },
+];
 /// Among ten traces or more, one alone makes no branch; unless it is so many times the share that a branch needs.
 pub const LEAST_TRACES_OF_A_BRANCH: f64 = 1.7;
 pub const LONE_BRANCH: f64 = 7.0;
-/// What a step costs, a further step of the same kind, and an edit, beside a choice between two.
+/// What a further step of the same kind costs, and any step, beside a choice between two.
 pub const COPY_COST: f64 = 0.15;
 pub const STEP_COST: f64 = 0.03;
-pub const EDIT_BITS: f64 = 5.0;
 /// Events on which flows are tried. Twice as many gave no better flows in the same time.
 pub const FLOW_SAMPLE: usize = 6_000;
 pub const LONGEST_TRIED_TRACE: usize = 400;
 pub const LONGEST_TRIED_RUN: usize = 8;
 /// The commonest symbols may be steps, so many times each on average: in a scenario, and in a process tree.
 pub const FLOW_SYMBOLS: usize = 200;
-pub const STEPS_PER_KIND: usize = 4;
+pub const STEPS_PER_KIND: usize = 5;
 pub const TASKS_PER_KIND: usize = 2;
 pub const DEEPEST_FLOW: usize = 8;
 /// The first flows leave out what is rarer than each of these.
@@ -148,6 +164,8 @@ pub const HEAT: f64 = 0.003;
 pub const RACE_MARGIN: f64 = 0.4;
 /// Edits without a gain, for each step, after which a flow is left as it is.
 pub const PATIENCE_PER_STEP: usize = 300;
+/// A step is in the end made optional or a loop for so many traces, if they are so many times the share that a branch needs.
+pub const OFTEN_LAPSING: (f64, f64) = (3.0, 5.0);
 /// When all traces are counted: how many events behind the best an alignment may fall, and how many are followed at once.
 pub const COUNTING_BEAM: (u32, usize) = (24, 48);
 /// A wide `par` has more states than are worth keeping.
@@ -199,6 +217,13 @@ pub const USUAL_ENDING: Share = Share::per_mille(700);
 pub const LOOSE_EVENTS: Share = Share::per_mille(300);
 pub const LEAST_FOLLOWING: Share = Share::per_mille(300);
 pub const SMALL_SLIPS: Share = Share::per_mille(50);
+/// If fewer cases than this follow a scenario, and more do without some kinds, those are left out: at most one kind in so
+/// many, and enough of them to take this share of the oddities along.
+pub const WORTH_ERASING: Share = Share::per_mille(500);
+pub const KINDS_PER_ERASED: usize = 4;
+pub const ERASED_ODDITIES: Share = Share::per_mille(450);
+/// So is a kind that is optional in this many places.
+pub const RESTLESS_PLACES: usize = 5;
 /// A rule's exceptions are a branch only if they are this share of its cases. Rarer ones may fit a scenario by its slack.
 pub const EXCUSED_EXCEPTIONS: Share = Share::per_mille(15);
 /// Past this, a step's rarer oddities share one mark.

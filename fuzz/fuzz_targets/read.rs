@@ -3,7 +3,8 @@
 #![no_main]
 
 use std::rc::Rc;
-use tracelore::{Listing, Memory, Query, ReadSettings, Source, Workspace};
+use tracelore::view::ScenarioQuery;
+use tracelore::{ChartFormat, Listing, Memory, Query, ReadSettings, Source, Theme, Workspace};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let formats = tracelore::view::format_names();
@@ -16,6 +17,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         if workspace.summary().events < 40 {
             let mut search = workspace.search(&Query::default(), 1).unwrap();
             search.finish(|_| Ok(())).unwrap();
+            search.explain(&workspace.scenarios(ScenarioQuery { detail: 3, quick: true }).unwrap());
+            workspace.trace(1).unwrap().chart().export(ChartFormat::Svg, Theme::Light);
             search.report(&Listing::default(), true).unwrap();
         }
     }

@@ -43,6 +43,7 @@ fn text(
     out.line("")?;
     out.line(format!("{nth:>2}. {}", chart.sentence()))?;
     out.line(format!("    {}{}.{doubt}", row.about.map_or(String::new(), |about| about + ". "), chart.counts()))?;
+    chart.note.lines().try_for_each(|line| out.line(format!("    {line}")))?;
     steps(out, &chart)?;
     handles.retain(|handle| handle.is_odd);
     handles.sort_by_key(|handle| std::cmp::Reverse(handle.count));

@@ -1,64 +1,11 @@
 //! Small changes to a flow: some at random, and some aimed at where traces do not fit it.
 
-use super::align::{Aligner, Move};
 use super::induce::induce;
+use super::misfits::{Misfits, passes};
 use super::sample::Weighted;
-use super::score::SEARCH_BEAM;
 use super::tree::{self, Flow, Part, Symbol, line};
 use fastrand::Rng;
 use std::ops::Range;
-
-/// A move of an aligned trace, with the step that it plays or skips. An extra event has the step before it.
-#[derive(Clone, Copy)]
-struct Placed {
-    step: usize,
-    /// None for a skip.
-    symbol: Option<Symbol>,
-    is_extra: bool,
-}
-
-/// How the sample fits a flow.
-#[derive(Default)]
-pub struct Misfits {
-    traces: Vec<Vec<Placed>>,
-    /// Each deviation, as its trace and its place there, with the weight of all up to it.
-    deviations: Vec<(usize, usize, f64)>,
-}
-
-impl Misfits {
-    pub fn new(flow: &[Part], sample: &Weighted, aligner: &mut Aligner) -> Self {
-        let (mut misfits, mut total) = (Misfits::default(), 0.0);
-        aligner.automaton.load(flow);
-        for (nth, (trace, weight)) in sample.iter().enumerate() {
-            let edits = aligner.align(trace, SEARCH_BEAM);
-            let (mut events, mut step, mut placed) = (trace.iter().copied(), 0, Vec::new());
-            for moved in &aligner.moves {
-                if let Move::Play(edge) | Move::Skip(edge) = moved {
-                    step = edge.step.into();
-                }
-                if !matches!(moved, Move::Play(_)) {
-                    total += weight.sqrt() / f64::from(edits);
-                    misfits.deviations.push((nth, placed.len(), total));
-                }
-                let symbol = if let Move::Skip(_) = moved { None } else { events.next() };
-                placed.push(Placed { step, symbol, is_extra: matches!(moved, Move::Extra) });
-            }
-            misfits.traces.push(placed);
-        }
-        misfits
-    }
-}
-
-/// The events of each pass of a trace through some steps, with the extra events in and beside it.
-fn passes<'a>(trace: &'a [Placed], steps: &'a Range<usize>) -> impl Iterator<Item = (Range<usize>, Vec<Symbol>)> + 'a {
-    let is_within = |placed: &Placed| placed.is_extra || steps.contains(&placed.step);
-    let mut start = 0;
-    trace.chunk_by(move |a, b| is_within(a) && is_within(b)).filter_map(move |run| {
-        start += run.len();
-        let is_pass = run.iter().any(|placed| !placed.is_extra && steps.contains(&placed.step));
-        is_pass.then(|| (start - run.len()..start, run.iter().filter_map(|placed| placed.symbol).collect()))
-    })
-}
 
 /// Some neighbouring parts of a flow.
 struct Site<'a> {

@@ -7,20 +7,23 @@ mod align;
 mod automaton;
 mod edits;
 mod induce;
+mod misfits;
 mod sample;
 mod score;
+#[cfg(test)]
+mod tests;
 pub(crate) mod tree;
 
 pub(crate) use align::{Aligner, Beam, Move};
 pub(crate) use sample::Weighted;
-pub(crate) use score::Taste;
 
 use crate::limits::SCENARIO_STEPS;
 use crate::thresholds::*;
 use crate::work::Meter;
-use edits::{Editor, Misfits};
+use edits::Editor;
 use fastrand::Rng;
 use foldhash::HashSet;
+use misfits::{Misfits, loosened};
 use score::Scorer;
 use std::hash::BuildHasher;
 use tree::{Flow, tidy};
@@ -29,8 +32,15 @@ pub(crate) struct Wish {
     pub taste: Taste,
     /// The symbols below this may be steps. At most [`SCENARIO_STEPS`].
     pub symbols: usize,
+    /// By [`tree::size`].
     pub most_steps: usize,
     pub work: u64,
+}
+
+impl Wish {
+    fn admits(&self, flow: &Flow) -> bool {
+        tree::steps(flow) <= SCENARIO_STEPS && tree::depth(flow) <= DEEPEST_FLOW && tree::size(flow) <= self.most_steps
+    }
 }
 
 pub(crate) struct Found {
@@ -56,8 +66,7 @@ struct Annealer<'a> {
 
 impl Annealer<'_> {
     fn score(&mut self, flow: Flow, rival: &[f64], slack: f64) -> Option<Scored> {
-        let fits = tree::steps(&flow) <= self.wish.most_steps.min(SCENARIO_STEPS) && tree::depth(&flow) <= DEEPEST_FLOW;
-        let score = fits.then(|| self.scorer.score(&flow, rival, slack))??;
+        let score = self.wish.admits(&flow).then(|| self.scorer.score(&flow, rival, slack))??;
         Some(Scored { flow, score, course: self.scorer.course.clone(), is_perfect: self.scorer.is_perfect })
     }
 
@@ -120,5 +129,7 @@ pub(crate) async fn mine(log: &Weighted, wish: &Wish, meter: &Meter) -> Found {
             (*rival, is_cut_short) = annealer.improve(rival.clone(), work, heat).await;
         }
     }
-    Found { flow: rivals.swap_remove(0).flow, is_cut_short }
+    let misfits = Misfits::new(&rivals[0].flow, &sample, &mut annealer.scorer.aligner);
+    let looser = loosened(&rivals[0].flow, &misfits, &sample, wish.taste.least_share);
+    Found { flow: if wish.admits(&looser) { looser } else { rivals.swap_remove(0).flow }, is_cut_short }
 }

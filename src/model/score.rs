@@ -12,15 +12,6 @@ use crate::log::NONE;
 use crate::thresholds::*;
 use std::ops::Range;
 
-/// What a flow is to be like.
-#[derive(Clone, Copy)]
-pub struct Taste {
-    /// What it is worth that all traces fit whole, beside an F-score of 1.
-    pub whole: f64,
-    /// The share of the traces that come to a choice which must take a branch, for that to be drawn.
-    pub least_share: f64,
-}
-
 /// A beginning that some mended trace has.
 struct Prefix {
     symbol: Symbol,
@@ -44,6 +35,7 @@ struct Totals {
     allowed: f64,
     taken: f64,
     bits: f64,
+    edits: f64,
 }
 
 pub struct Scorer<'a> {
@@ -93,8 +85,8 @@ impl<'a> Scorer<'a> {
             Part::Par(all) => frames += all.len() - 1,
         });
         let copies = usize::saturating_sub(steps, self.symbols);
-        let drawn = ((steps + frames) as f64 * STEP_COST + copies as f64 * COPY_COST) * self.taste.least_share;
-        self.taste.whole * (drawn + branches as f64 * self.branch_cost)
+        let drawn = ((steps + frames) as f64 * STEP_COST + copies as f64 * COPY_COST) * self.taste.choice;
+        drawn + self.taste.whole * branches as f64 * self.branch_cost
     }
 
     /// Adds the prefix whose states are the last in `states`, from `first` on.
@@ -171,21 +163,22 @@ impl<'a> Scorer<'a> {
         self.states.push(START);
         self.add_prefix(NONE, NONE, 0);
         let (shortest, size_cost) = (self.aligner.automaton.moves(START).1 as usize, self.size_cost(flow));
-        let (mut totals, Taste { whole: worth, least_share }) = (Totals::default(), self.taste);
+        let (mut totals, Taste { whole: worth, choice, edit, .. }) = (Totals::default(), self.taste);
         for (nth, (trace, weight)) in self.sample.iter().enumerate() {
             let edits = self.aligner.align(trace, SEARCH_BEAM);
             totals.weight += weight;
             totals.fitness += weight * (1.0 - f64::from(edits) / (trace.len() + shortest).max(1) as f64).max(0.0);
             totals.whole += if edits == 0 { weight } else { 0.0 };
-            totals.bits += weight * f64::from(edits) * EDIT_BITS;
+            totals.edits += weight * f64::from(edits);
             self.follow(weight, &mut totals);
             let fitness = totals.fitness / totals.weight;
             let precision = if totals.allowed > 0.0 { totals.taken / totals.allowed } else { 1.0 };
             let f_score = 2.0 * fitness * precision / (fitness + precision).max(f64::MIN_POSITIVE);
             self.is_perfect = f_score == 1.0;
             let whole = totals.whole / totals.weight;
-            let score =
-                libm::log(f_score.max(0.001)) + worth * (whole - least_share * totals.bits / totals.weight) - size_cost;
+            let score = libm::log(f_score.max(0.001)) + worth * whole
+                - (choice * totals.bits + edit * totals.edits) / totals.weight
+                - size_cost;
             self.course.push(score);
             let unseen = 1.0 - totals.weight / self.total;
             let doubt = RACE_MARGIN * unseen / (1.0 - unseen).max(0.3) / ((nth + 1) as f64).sqrt();

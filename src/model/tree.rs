@@ -51,6 +51,17 @@ pub fn steps(flow: &[Part]) -> usize {
     flow.iter().map(Part::steps).sum()
 }
 
+/// The steps, where a loop that must run has its first round written out before it.
+pub fn size(flow: &[Part]) -> usize {
+    let own = |part: &Part| match part {
+        Part::Step(_) => 1,
+        Part::Opt(body) if matches!(body[..], [Part::Loop(_)]) => size(&body[0].branches()[0]),
+        Part::Loop(body) => 2 * size(body),
+        _ => part.branches().iter().map(|branch| size(branch)).sum(),
+    };
+    flow.iter().map(own).sum()
+}
+
 pub fn may_be_empty(flow: &[Part]) -> bool {
     flow.iter().all(Part::may_be_empty)
 }

@@ -11,7 +11,6 @@ use super::steps::{failures, median, outlasts_caller, usual_time};
 use super::tally::{Tally, tally};
 use crate::limits;
 use crate::log::{NONE, Position, Sequences};
-use crate::model::Taste;
 use crate::slice::Sliced;
 use crate::thresholds::*;
 use crate::work::Meter;
@@ -154,7 +153,7 @@ impl<'a> Builder<'a> {
                 arm.body = Box::pin(self.finish(std::mem::take(&mut arm.body), level, is_last)).await;
             }
             if operator == Operator::Alt {
-                arms.sort_by_key(|arm| Reverse(self.sets[arm.taken].len()));
+                arms.sort_by_key(|arm| (arm.body.is_empty(), Reverse(self.sets[arm.taken].len())));
             }
             match operator {
                 Operator::Opt(_) | Operator::Loop { rounds: [_, 2..=u32::MAX], .. }
@@ -304,6 +303,7 @@ impl<'a> Builder<'a> {
             unit,
             trust,
             body,
+            erased: vec![],
             sets: self.sets,
             following,
             differing,

@@ -8,6 +8,7 @@ mod cases;
 mod chance;
 mod deciders;
 mod episodes;
+mod erasure;
 mod excuses;
 mod groups;
 mod labels;
@@ -23,7 +24,6 @@ pub use piece::Trust;
 pub(crate) use single::Singles;
 
 use crate::log::{Kind, Position, Value};
-use crate::model::Taste;
 use crate::model::tree::{Flow, Part, tidy};
 use crate::slice::Sliced;
 use crate::thresholds::*;
@@ -58,10 +58,23 @@ impl Outlines {
         };
         let material = material.for_cases(&groups);
         let (mut found, total) = (Vec::new(), groups.iter().map(|cases| cases.events as u64).sum::<u64>());
-        for cases in groups {
-            let built = Builder::new(&material, &cases, work * cases.events as u64 / total).build(&cases).await;
+        for mut cases in groups {
+            let work = work * cases.events as u64 / total;
+            let mut built = Builder::new(&material, &cases, work).build(&cases).await;
             self.is_cut_short |= built.is_cut_short;
-            found.extend(self.is_worth_listing(&built.outline).then_some((built, cases)));
+            let is_flat = material.calls.is_none() && cases.lists.len() >= STRONG_INSTANCES as usize;
+            if let Some((erased, rest)) = is_flat.then(|| erasure::without_restless(&built.outline, &cases)).flatten() {
+                let mut calmer = Builder::new(&material, &rest, work / 3).build(&rest).await;
+                self.is_cut_short |= calmer.is_cut_short;
+                if WORTH_ERASING
+                    .reached(calmer.outline.sets[calmer.outline.following].len() as u32, cases.lists.len() as u32)
+                {
+                    calmer.outline.erased = erased;
+                    (built, cases) = (calmer, rest);
+                }
+            }
+            let is_slight = !OWN_SCENARIO.is_passed(cases.events as u64, is_told.len() as u64);
+            found.extend(self.is_worth_listing(&built.outline, is_slight).then_some((built, cases)));
         }
         found.truncate(if is_by_second_key { MOST_SCENARIOS_OF_A_SECOND_KEY } else { usize::MAX });
         for (Built { outline, is_healthy, .. }, cases) in found {
@@ -81,7 +94,7 @@ impl Outlines {
     }
 
     /// A second key's outline must show something that the others do not: other kinds, or objects left unfinished.
-    fn is_worth_listing(&self, outline: &Outline) -> bool {
+    fn is_worth_listing(&self, outline: &Outline, is_slight: bool) -> bool {
         let names = |outline: &Outline| -> Vec<String> {
             steps_of(&outline.body).map(|step| outline.log.log().name(step.kind).into()).collect()
         };
@@ -94,7 +107,7 @@ impl Outlines {
         }
         let strong = || self.all.iter().filter(|known| known.trust == Trust::Strong);
         let known: HashSet<String> = strong().flat_map(|known| names(known)).collect();
-        let is_new = 2 * own.iter().filter(|name| known.contains(*name)).count() < own.len();
+        let is_new = !is_slight && 2 * own.iter().filter(|name| known.contains(*name)).count() < own.len();
         let is_left = |step: &Step| {
             step.oddities
                 .iter()
@@ -112,11 +125,11 @@ impl Outlines {
         let (events, mut is_told) = (log.log().traces.events.len(), vec![false; log.reading.table.len()]);
         let mut outlines = Outlines { healthy_in: vec![0; events], ..Outlines::default() };
         meter.spend(20 * events).await;
-        outlines.add(Material::new(log, false, taste(detail), meter), work, &mut is_told).await;
+        outlines.add(Material::new(log, false, DETAILS[detail], meter), work, &mut is_told).await;
         for other in log.by_second_keys().map(Rc::new) {
             meter.spend(50 * is_told.len()).await;
             outlines
-                .add(Material::new(&other, true, taste(detail), meter), work / SECOND_KEY_WORK_DIVISOR, &mut is_told)
+                .add(Material::new(&other, true, DETAILS[detail], meter), work / SECOND_KEY_WORK_DIVISOR, &mut is_told)
                 .await;
         }
         outlines.left_out = (0..events).filter(|&at| !is_told[log.slicing.row(Position(at)).index()]).count();
@@ -134,11 +147,6 @@ impl Outlines {
     }
 }
 
-fn taste(detail: usize) -> Taste {
-    let (whole, least_share) = DETAILS[detail];
-    Taste { whole, least_share }
-}
-
 /// One flow for whole traces, whose symbols are kinds.
 pub(crate) async fn process_tree(log: &Sliced, detail: usize, work: u64, meter: &Meter) -> Flow {
     fn named(flow: &mut Flow, kinds: &[Kind]) {
@@ -150,7 +158,7 @@ pub(crate) async fn process_tree(log: &Sliced, detail: usize, work: u64, meter: 
         }
     }
     let variants = Variants::new(&cases::whole_traces(log), |at| log.log().traces.events[at as usize]);
-    let mut flow = variants.flow(TASKS_PER_KIND, taste(detail), work, meter).await.flow;
+    let mut flow = variants.flow(TASKS_PER_KIND, DETAILS[detail], work, meter).await.flow;
     named(&mut flow, &variants.labels);
     tidy(flow)
 }

@@ -135,6 +135,8 @@ pub struct Outline {
     pub unit: Unit,
     pub trust: Trust,
     pub body: Vec<Piece>,
+    /// Kinds that come at any time in its cases, and that it says nothing of.
+    pub erased: Vec<Kind>,
     /// Each is in the order of the cases.
     pub sets: Vec<Vec<Spot>>,
     /// The first event of each case that fits whole, and the first oddity of each other.

@@ -117,6 +117,7 @@ impl Singles {
             positions().filter(|&at| calls.as_ref().is_none_or(|calls| calls.parent(at).is_none())).collect();
         Outline {
             body: drawer.pieces(&roots, 0),
+            erased: vec![],
             sets: drawer.sets,
             log: log.clone(),
             is_by_second_key: false,

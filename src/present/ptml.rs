@@ -35,6 +35,13 @@ impl Writer {
         };
         for part in flow {
             // A loop has three children: its body, what comes between rounds, and what comes after.
+            if let Part::Opt(rounds) = part
+                && let [Part::Loop(body)] = &rounds[..]
+            {
+                let own = self.node("xorLoop", "", parent);
+                [&[][..], body, &[]].into_iter().for_each(|child| self.flow(child, log, own));
+                continue;
+            }
             let (tag, name, silent) = match part {
                 Part::Step(kind) => ("manualTask", log.name(*kind), 0),
                 Part::Alt(_) => ("xor", "", 0),

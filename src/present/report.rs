@@ -32,7 +32,8 @@ struct ReportSection {
 struct Report {
     title: String,
     summary: Vec<String>,
-    scenarios: Vec<ReportSection>,
+    /// Those that would name a rare event are left out, and keep their numbers.
+    scenarios: Vec<Option<ReportSection>>,
     sections: Vec<ReportSection>,
     suspects: Vec<String>,
 }
@@ -52,6 +53,7 @@ impl ReportSection {
         let heading = element("h3", &format!("{number}. {}", self.chart.sentence()));
         let mut html = format!("<section id=\"{family}-{number}\">\n{heading}");
         html += &element("p", &format!("{}.{}", self.chart.counts(), self.aside));
+        html.extend(self.chart.note.lines().map(|line| element("p", line)));
         html += &format!("<figure tabindex=\"0\">{}</figure>\n", self.chart.picture(Theme::Light));
         html.extend(self.chart.unit.is_none().then(|| element("code", &self.chart.rule().to_string())));
         for (fault, examples) in &self.faults {
@@ -75,16 +77,23 @@ impl Report {
     fn to_html(&self) -> String {
         let all = |name: &str, texts: &[String]| texts.iter().map(|text| element(name, text)).collect::<String>();
         let (mut contents, mut sections) = (String::new(), String::new());
-        for (family, heading, own) in [("scenario", "Scenarios", &self.scenarios), ("rule", "Rules", &self.sections)] {
+        let scenarios: Vec<_> =
+            self.scenarios.iter().zip(1..).filter_map(|(own, number)| Some((own.as_ref()?, number))).collect();
+        for (family, heading, own) in
+            [("scenario", "Scenarios", scenarios), ("rule", "Rules", self.sections.iter().zip(1..).collect())]
+        {
             let link = |(section, number): (&ReportSection, usize)| {
                 let sentence = escape(&visible(&section.chart.sentence())).into_owned();
-                format!("<li><a href=\"#{family}-{number}\">{sentence}</a> {}</li>\n", section.chart.counts())
+                format!(
+                    "<li value=\"{number}\"><a href=\"#{family}-{number}\">{sentence}</a> {}</li>\n",
+                    section.chart.counts()
+                )
             };
             if !own.is_empty() {
                 contents +=
-                    &format!("<p>{heading}</p><ol>\n{}</ol>\n", own.iter().zip(1..).map(link).collect::<String>());
+                    &format!("<p>{heading}</p><ol>\n{}</ol>\n", own.iter().copied().map(link).collect::<String>());
                 sections += &element("h2", heading);
-                sections.extend(own.iter().zip(1..).map(|(section, number)| section.to_html(family, number)));
+                sections.extend(own.into_iter().map(|(section, number)| section.to_html(family, number)));
             }
         }
         let suspects = if self.suspects.is_empty() {
@@ -136,7 +145,6 @@ fn section(log: &Sliced, inspection: Inspection, is_hint: bool, with_lines: bool
 }
 
 fn scenario_section(outline: Outline, with_lines: bool) -> Result<ReportSection> {
-    let outline = if with_lines { outline } else { outline.discreet() };
     let (OutlineChart { chart, mut handles, .. }, row) = (outline.draw(&Folding::default()), outline.row());
     handles.retain(|handle| handle.is_odd);
     handles.sort_by_key(|handle| std::cmp::Reverse(handle.count));
@@ -194,7 +202,11 @@ impl Search {
             (self.log.clone(), Report { title, summary, scenarios: vec![], sections: vec![], suspects });
         Task::new(|meter| async move {
             for outline in scenarios.iter().flat_map(Scenarios::iter) {
-                report.scenarios.push(scenario_section(outline, raw_lines)?);
+                let shown = if raw_lines { Some(outline) } else { outline.discreet() };
+                report.scenarios.push(shown.map(|outline| scenario_section(outline, raw_lines)).transpose()?);
+            }
+            if report.scenarios.iter().any(Option::is_none) {
+                report.summary.push("Scenarios that have a rare event are only in a report with raw lines.".into());
             }
             for (expectation, is_hint) in shown {
                 let mut inspection = Inspection::new(log.clone(), expectation, Names::default(), &meter).await?;

@@ -3,7 +3,7 @@
 use super::Outline;
 use crate::error::{Result, SettingError, fail};
 use crate::macros::{apply, shared_type};
-use crate::outline::piece::{SetId, Unit, steps_of};
+use crate::outline::piece::{Arm, Piece, SetId, Unit, steps_of};
 use crate::outline::{Outlines, Trust};
 use crate::slice::Sliced;
 use crate::thresholds::{DETAILS, QUICK_SCENARIO_WORK, SCENARIO_WORK};
@@ -63,6 +63,8 @@ pub struct ScenarioRow {
     pub cases: usize,
     /// How many of them fit it whole.
     pub following: usize,
+    /// Where each is one call: how many of those end in an error.
+    pub failing: usize,
     /// How far it can be trusted.
     pub trust: Trust,
     /// The second key that gathers its cases, if the log's own does not.
@@ -137,7 +139,7 @@ impl Scenarios {
 
     pub(super) fn branch_link(&self, scenario: usize, traces: &HashSet<usize>) -> BranchLink {
         let outline = Outline::new(self.outlines.all[scenario].clone());
-        let named = |(set, arm, is_taken): (SetId, &crate::outline::piece::Arm, bool)| {
+        let named = |(set, arm, is_taken): (SetId, &Arm, bool)| {
             let verb = if is_taken { "goes on with" } else { "does without" };
             Some((set, format!("{verb} {}", outline.step_name(steps_of(&arm.body).next()?))))
         };
@@ -152,10 +154,19 @@ impl Outline {
         const SHOWN: usize = 8;
         let outline = &self.mined;
         let key = outline.is_by_second_key.then(|| outline.log.keys[0].name.clone());
-        let mut events: Vec<String> =
-            steps_of(&outline.body).take(4 * SHOWN).map(|step| self.label(step.kind).to_owned()).collect();
-        events.dedup();
-        events.truncate(SHOWN);
+        let mut seen = HashSet::default();
+        let labels = steps_of(&outline.body).map(|step| self.label(step.kind)).filter(|label| seen.insert(*label));
+        let events = labels.take(SHOWN).map(String::from).collect();
+        let mut failed = HashSet::default();
+        for step in steps_of(&outline.body).take(usize::from(matches!(outline.body[..], [Piece::Step(_)]))) {
+            let failures = step.failures.iter().copied().chain([(step.failure, step.played)]);
+            failed.extend(
+                failures
+                    .filter(|found| self.is_grave(found.0))
+                    .flat_map(|found| &outline.sets[found.1])
+                    .map(|spot| spot.case),
+            );
+        }
         let about = match (outline.unit, &key) {
             (Unit::Around, _) => Some("What happens before and after the episodes".into()),
             (_, Some(key)) => Some(format!("For each {key}")),
@@ -168,6 +179,7 @@ impl Outline {
             unit: self.unit().into(),
             cases: outline.cases(),
             following,
+            failing: failed.len(),
             trust: outline.trust,
             key,
             about,

@@ -9,7 +9,11 @@ const link = (name) => readFileSync(`tests/fixtures/v1/${name}.link`, "utf8").tr
 
 /** Each view's address, and something that shows when it is ready. */
 const VIEWS = {
-  rules: ".raw div",
+  rules: ".outline [data-node]",
+  "rules?scenario=0&set=0": ".raw div",
+  "rules?id=0": ".raw div",
+  "traces?trace=57": ".outline [data-node]",
+  "traces?trace=57&over=1": ".detail",
   "rules?list=suspects": ".suspects li",
   patterns: ".raw div",
   paths: "[data-node]",

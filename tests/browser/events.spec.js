@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { chart, choose, file, LOCKS, open, test } from "./support.js";
+import { chart, choose, file, firstRule, LOCKS, open, test } from "./support.js";
 
 const row = (order, step, second) =>
   `${order},${step},2026-03-01 10:${String(order).padStart(2, "0")}:0${second},${40 + second},${order === 7 ? 503 : 200},${order % 3 ? "EU" : "US"},t${order % 2}\n`;
@@ -16,6 +16,7 @@ async function loadRules(page, text) {
 
 test("the evidence shows an event's time, duration, outcome and fields", async ({ page, site }) => {
   await open(page, site, ORDERS, "orders.csv");
+  await firstRule(page);
   const event = page.getByRole("region", { name: "The event" });
   for (const fact of ["2026-03-01 10:07:01 (1 s after", "Duration41 ms", "status 503", "regionEU"])
     await expect(event).toContainText(fact);
@@ -37,9 +38,9 @@ test("a filter is a chip, and neither it nor another key starts a new reading", 
   await page.keyboard.press("Enter");
   await expect(facts).toContainText("50 traces left out");
   await page.getByRole("link", { name: "See the rules" }).click();
-  await expect(page.getByText("Holds in 10 of 10")).toBeVisible();
+  await expect(page.getByText("All 10 traces follow")).toBeVisible();
   await facts.getByRole("button", { name: "Remove the filter region=us" }).click();
-  await expect(page.getByText("Holds in 30 of 30")).toBeVisible();
+  await expect(page.getByText("All 30 traces follow")).toBeVisible();
   await facts.getByRole("button", { name: "Remove the filter since" }).click();
   await page.getByRole("link", { name: "Change how it is read" }).click();
   await page.getByLabel("Trace key").fill("thread+region");

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { LOCKS, open, test } from "./support.js";
+import { firstRule, LOCKS, open, test } from "./support.js";
 
 test("a student completes a lesson, and the progress stays @main", async ({ page, site }) => {
   await page.goto(`${site}#/learn`);
@@ -52,6 +52,7 @@ test("a teacher's exercise opens from its link @main", async ({ page, browser, s
 
 test("a mined rule opens in the playground with its violation", async ({ page, site }) => {
   await open(page, site, LOCKS);
+  await firstRule(page);
   await expect(page.getByRole("complementary")).toContainText("fclose");
   await page.getByRole("button", { name: "Open in the playground" }).click();
   await expect(page.getByLabel("Chart:")).toHaveValue("{lock}, fopen, fputs, fclose, unlock");

@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 import { clicks, protocols } from "../../benches/simulate.mjs";
-import { chart, choose, file, LOCKS, open, saved, shared, test } from "./support.js";
+import { chart, choose, file, firstRule, LOCKS, open, saved, shared, test } from "./support.js";
 
 const status = (page) => page.getByRole("region", { name: "Results" }).getByRole("status");
 
@@ -11,7 +11,9 @@ test("a dropped file shows its rule, with the premise blue and dashed and the re
   await page.goto(site);
   await expect(chart(page)).toContainText("placeOrder");
   await page.locator("main").drop({ files: file("locks.txt", LOCKS) });
-  await expect(chart(page).locator("[data-step] > text:last-child")).toHaveText([
+  await expect(chart(page)).toContainText("fputs");
+  await firstRule(page);
+  await expect(chart(page).locator("[data-step] > text:first-of-type")).toHaveText([
     "lock",
     "fopen",
     "fputs",
@@ -22,7 +24,7 @@ test("a dropped file shows its rule, with the premise blue and dashed and the re
     .locator("[data-step]")
     .evaluateAll((rows) =>
       rows.map((row) => [
-        getComputedStyle(row.lastElementChild).fill,
+        getComputedStyle(row.querySelector("text")).fill,
         Boolean(row.querySelector("[stroke-dasharray]")),
       ]),
     );
@@ -31,6 +33,7 @@ test("a dropped file shows its rule, with the premise blue and dashed and the re
 
 test("a violation is marked, explained and shown in the raw lines @main", async ({ page, site }) => {
   await open(page, site, LOCKS);
+  await firstRule(page);
   await expect(chart(page)).toContainText("missing in 1");
   const evidence = page.getByRole("complementary");
   await expect(evidence).toContainText("“fclose” is missing after “fputs”");
@@ -141,6 +144,8 @@ test("a worker that fails is replaced, and the log stays", async ({ page, site }
 
 test("huge ordinary logs give their rule", async ({ page, site }) => {
   await open(page, site, "a b c d ".repeat(500_000));
+  await expect(page.getByText("All 500,000 episodes follow this")).toBeVisible();
+  await firstRule(page);
   await expect(page.getByText("Holds in 500,000 of 500,000")).toBeVisible();
   await choose(page, file("chains", `${Array.from({ length: 3000 }, (_, step) => `s${step}`).join(" ")}\n`.repeat(30)));
   await expect(chart(page)).toContainText("s2999");

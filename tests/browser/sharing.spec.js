@@ -2,11 +2,11 @@ import { spawnSync } from "node:child_process";
 import { expect } from "@playwright/test";
 import { exportChart, toLink } from "../../www/package/node.mjs";
 import { findProgram } from "../../www/tools/toolchain.mjs";
-import { chart, choose, file, LOCKS, open, saved, test } from "./support.js";
+import { chart, choose, file, firstRule, LOCKS, open, saved, test } from "./support.js";
 
 test("a link opens the same chart in a fresh profile @main", async ({ page, browser, site }) => {
   await open(page, site, LOCKS);
-  await expect(chart(page)).toContainText("fputs");
+  await firstRule(page);
   const labels = await chart(page).locator("text").allTextContents();
   await page.getByRole("button", { name: "Share" }).click();
   const field = page.getByRole("textbox", { name: "Link", exact: true });

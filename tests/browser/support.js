@@ -46,3 +46,12 @@ export function shared(path) {
   test.skip(!isThere && !process.env.TRACELORE_REQUIRE_SHARED, "It needs ../shared.");
   return `../shared/${path}`;
 }
+
+/** The overview opens on a scenario. This goes on to its first rule. */
+export async function firstRule(page) {
+  await page.getByRole("heading", { name: /^Rules/, level: 2 }).waitFor();
+  await page.getByRole("region", { name: "Results" }).getByRole("status").waitFor();
+  for (const more of await page.getByRole("button", { name: "that the scenarios tell" }).all()) await more.click();
+  await page.getByRole("list", { name: "rules" }).getByRole("link").first().click();
+  await page.getByRole("button", { name: "Edit rule" }).waitFor();
+}

@@ -12,6 +12,7 @@ mod lessons;
 mod miners;
 mod monitor;
 mod oracle;
+mod outlines;
 mod overview;
 mod papers;
 mod privacy;

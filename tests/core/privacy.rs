@@ -28,18 +28,24 @@ fn log(messages: &[&str]) -> String {
     (0..1200).flat_map(trace).collect()
 }
 
-/// The rules file, the report, and the best rule as a link's content and as each export.
+/// The rules file, the report, and the best rule and scenario as a link's content and as each export.
 fn passed_on(workspace: &Workspace) -> Vec<String> {
-    let search = finished(workspace, &Query::default());
-    let chart = workspace.inspect(&search.detail(0, 0).unwrap().rule, false).unwrap().chart;
+    let (mut search, scenarios) =
+        (finished(workspace, &Query::default()), workspace.scenarios(Default::default()).unwrap());
+    search.explain(&scenarios);
+    let rule = workspace.inspect(&search.detail(0, 0).unwrap().rule, false).unwrap().chart;
+    let charts = vec![rule, scenarios.iter().next().unwrap().chart()];
     let formats = [ChartFormat::Svg, ChartFormat::Mermaid, ChartFormat::Plantuml, ChartFormat::Mscgen];
     let files = [
         search.rule_file(&Listing::default()).unwrap().to_file(),
         search.report(&Listing::default(), false).unwrap(),
-        Shared { charts: vec![chart.clone()], ..Shared::default() }.to_file(),
+        Shared { charts: charts.clone(), ..Shared::default() }.to_file(),
         workspace.summary().settings.to_file(),
     ];
-    files.into_iter().chain(formats.map(|format| chart.export(format, Theme::Light))).collect()
+    files
+        .into_iter()
+        .chain(charts.iter().flat_map(|chart| formats.map(|format| chart.export(format, Theme::Light))))
+        .collect()
 }
 
 #[test]

@@ -123,6 +123,7 @@ pub fn outline(nodes: &[Node]) -> String {
         Node::Par(all) => format!("par({})", branches(all)),
         Node::Opt(branch) => format!("opt({})", outline(&branch.body)),
         Node::Loop { min, max, round } => format!("loop {min}..{max:?}({})", outline(&round.body)),
+        Node::FanOut { min, max, round } => format!("par {min}..{max:?}({})", outline(&round.body)),
         Node::Never(steps) => format!("never({})", steps.iter().map(name).collect::<Vec<_>>().join(", ")),
         _ => unreachable!(),
     };

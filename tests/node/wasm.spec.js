@@ -47,6 +47,13 @@ for (const [name, bytes] of Object.entries(LOGS)) {
       return rows;
     });
     expect(outputs.join("").length).toBeGreaterThan(100);
+    const [scenarios, theirs] = [
+      workspace.scenarios(),
+      JSON.parse(native(["scenarios", "-", "--output", "json"], bytes)),
+    ];
+    expect(scenarios.list().rows.map((_, nth) => scenarios.get(nth).draw().chart)).toEqual(
+      theirs.scenarios.map(({ chart }) => chart),
+    );
     const overview = workspace.search({});
     overview.finish();
     expect(overview.ruleFile()).toBe(native(["rules", "-", "--output", "json"], bytes));

@@ -182,6 +182,8 @@ pub(super) struct Diagram {
     pub items: Vec<Item>,
     /// The most frames within each other.
     pub depth: usize,
+    /// Whether it is a mined scenario or a trace, which have many lifelines and tell them in their own order.
+    pub is_compact: bool,
 }
 
 /// The fewest steps that a repeat must stand for.
@@ -214,7 +216,18 @@ fn without_location(name: &str) -> Option<(&str, &str)> {
 
 /// The name of a step as a mined scenario or a trace shows it.
 pub fn brief(label: &str) -> &str {
-    without_location(label).map_or(label, |(function, _)| function)
+    let is_word =
+        |text: &str| text.starts_with(char::is_alphabetic) && text.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let is_service = |name: &str| {
+        name.split('.').all(is_word)
+            && name.rsplit_once('.').is_some_and(|(_, last)| last.starts_with(char::is_uppercase))
+    };
+    // gRPC names a call `package.Service/Method`, and its lifeline has the service.
+    let method = label
+        .trim_start_matches('/')
+        .split_once('/')
+        .filter(|(service, method)| is_service(service) && is_word(method));
+    method.map(|(_, method)| method).or(without_location(label).map(|(function, _)| function)).unwrap_or(label)
 }
 
 fn bands(is_premise: &[bool]) -> Vec<Band> {
@@ -336,7 +349,12 @@ impl Builder<'_> {
     }
 
     fn frame(&mut self, operator: Operator, branches: &[Branch], role: Role, depth: usize) {
-        let role = if matches!(operator, Operator::Opt | Operator::Loop { min: 0, .. }) { Role::May } else { role };
+        let role =
+            if matches!(operator, Operator::Opt | Operator::Loop { min: 0, .. } | Operator::FanOut { min: 0, .. }) {
+                Role::May
+            } else {
+                role
+            };
         for (nth, Branch { note, body }) in branches.iter().enumerate() {
             match nth {
                 0 => self.open(operator, note, depth),
@@ -387,7 +405,7 @@ impl Diagram {
             .for_each(|pill| pills.entry(pill.0.step).or_default().push(pill));
         let mut builder = Builder {
             chart,
-            diagram: Diagram::default(),
+            diagram: Diagram { is_compact: chart.unit.is_some(), ..Diagram::default() },
             names: Names::default(),
             bands: bands(&chart.scenario.steps().map(|step| step.premise && chart.unit.is_none()).collect::<Vec<_>>()),
             fold_from: if fold && chart.details.is_empty() { FOLD_FROM } else { usize::MAX },

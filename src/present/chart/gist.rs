@@ -12,6 +12,14 @@ const LONGEST_NAME: usize = 40;
 /// A step by its name, or the branches of a choice by theirs.
 type Phrase = Vec<String>;
 
+fn words(names: &Phrase) -> String {
+    match &names[..] {
+        [first, second, rest @ ..] if rest.len() > 1 => format!("{first}, {second} or one of {} more", rest.len()),
+        [first, second, third] => format!("{first}, {second} or {third}"),
+        _ => names.join(" or "),
+    }
+}
+
 impl Chart {
     /// Adds a phrase for each part that always happens, but for the steps before `from`: those are within a call.
     fn phrases(&self, nodes: &[Node], mut step: usize, from: &mut usize, phrases: &mut Vec<Phrase>) {
@@ -36,17 +44,31 @@ impl Chart {
                 branches.push(own);
             }
             if let Node::Alt(_) = node {
+                let same_start =
+                    branches[0].first().filter(|first| branches.iter().all(|own| own.first() == Some(first)));
+                phrases.extend(same_start.cloned());
                 let is_own = |nth: usize, phrase: &Phrase| {
                     branches.iter().enumerate().all(|(other, all)| other == nth || !all.contains(phrase))
                 };
                 let telling = |(nth, own): (usize, &Vec<Phrase>)| {
-                    own.iter().find(|phrase| is_own(nth, phrase)).or(own.first()).cloned()
+                    own.iter()
+                        .find(|phrase| is_own(nth, phrase))
+                        .or(own.first().filter(|_| same_start.is_none()))
+                        .cloned()
                 };
                 let mut names: Phrase = Vec::new();
                 for name in branches.iter().enumerate().filter_map(telling).flatten() {
                     names.extend(Some(name).filter(|name| !names.contains(name)));
                 }
+                let is_certain = branches.iter().enumerate().all(|branch| telling(branch).is_some());
+                names.extend((!is_certain && !names.is_empty()).then(|| "nothing".into()));
                 phrases.extend(Some(names).filter(|names| !names.is_empty()));
+            } else if let Node::Par(_) = node {
+                // They have no order, so they are one part of the sentence.
+                let mut names: Vec<String> = branches.iter().filter_map(|own| own.first()).map(words).collect();
+                names.dedup();
+                names.splice(MOST_PARTS.min(names.len()).., (names.len() > MOST_PARTS).then(|| "more".into()));
+                phrases.extend((!names.is_empty()).then(|| vec![names.join(" beside ")]));
             } else {
                 phrases.extend(branches.concat());
             }
@@ -57,11 +79,6 @@ impl Chart {
         let mut phrases = Vec::new();
         self.phrases(&self.scenario.body, 0, &mut 0, &mut phrases);
         phrases.dedup();
-        let words = |names: &Phrase| match &names[..] {
-            [first, second, rest @ ..] if rest.len() > 1 => format!("{first}, {second} or one of {} more", rest.len()),
-            [first, second, third] => format!("{first}, {second} or {third}"),
-            _ => names.join(" or "),
-        };
         let mut parts: Vec<String> = phrases.iter().map(words).collect();
         let has_premise = self.scenario.steps().next().is_some_and(|step| step.premise);
         let when = (has_premise && !parts.is_empty()).then(|| parts.remove(0));

@@ -14,6 +14,8 @@ const FRAME_INSET: i32 = 8;
 /// Half the width of a call's bar, and how far it stands to the right of the one around it.
 pub const BAR: i32 = 5;
 pub const PILL: i32 = 24;
+/// In a compact chart, a longer label runs on past its arrow rather than push the lifelines apart.
+const COMPACT_ARROW: i32 = 130;
 const LEAST_TIMES: i32 = 80;
 
 pub struct PlacedFrame {
@@ -120,22 +122,30 @@ impl Layout {
             let room = extent
                 + 3 * PADDING
                 + BAR * (open[caller.min(callee)] + i32::from(caller != callee && open[callee] > 0));
+            let arrow = if diagram.is_compact { room.min(COMPACT_ARROW) } else { room };
+            let beyond = if let Shape::FromEdge(_) = row.shape { room - arrow } else { room - 2 * PADDING };
+            if arrow < room && !matches!(row.shape, Shape::Action(_)) {
+                overhang[caller.min(callee)] = overhang[caller.min(callee)].max(beyond);
+            }
             match row.shape {
                 Shape::Call(caller, callee) if caller == callee => {
                     overhang[caller] = overhang[caller].max(SELF_LOOP + room - PADDING)
                 }
-                Shape::Call(caller, callee) => needs[caller.max(callee)].push((Some(caller.min(callee)), room)),
-                Shape::FromEdge(callee) => needs[callee].push((None, room)),
+                Shape::Call(caller, callee) => needs[caller.max(callee)].push((Some(caller.min(callee)), arrow)),
+                Shape::FromEdge(callee) => needs[callee].push((None, arrow)),
                 Shape::Action(lifeline) => {
                     needs[lifeline].push((None, room / 2));
                     overhang[lifeline] = overhang[lifeline].max(room / 2);
                 }
             }
         }
+        let has_receipts = diagram.rows.iter().any(|row| row.detail.sent_by.is_some());
         let mut columns: Vec<i32> = Vec::new();
         for (lifeline, needs) in needs.iter().enumerate() {
             let beside = columns.last().map_or(0, |last| {
-                last + (head_width(&heads[lifeline - 1]) + head_width(&heads[lifeline])) / 2 + HEAD_GAP
+                let heads = (head_width(&heads[lifeline - 1]) + head_width(&heads[lifeline])) / 2 + HEAD_GAP;
+                // Messages run between the boxes, which therefore need columns of their own.
+                last + if has_receipts { overhang[lifeline - 1] + overhang[lifeline] + SELF_LOOP } else { heads }
             });
             columns.push(
                 needs.iter().map(|&(from, room)| from.map_or(edge, |from| columns[from]) + room).fold(beside, i32::max),
@@ -260,8 +270,8 @@ impl Layout {
         match shape {
             Shape::Call(caller, callee) if caller == callee => (to + SELF_LOOP + 8, 18),
             Shape::Call(caller, callee) if caller < callee => (from + PADDING, 16),
-            Shape::Call(..) => (from - PADDING - extent, 16),
-            Shape::FromEdge(_) => (to - 2 * PADDING - extent, 16),
+            Shape::Call(..) => ((from - PADDING - extent).max(to + 2 * PADDING), 16),
+            Shape::FromEdge(_) => ((to - 2 * PADDING - extent).max(self.edge + PADDING), 16),
             Shape::Action(lifeline) => (self.columns[lifeline] - extent / 2, 18),
         }
     }

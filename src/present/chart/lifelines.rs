@@ -6,7 +6,7 @@ impl Diagram {
     /// Moves one lifeline at a time to wherever the arrows get shorter in sum. The first stays, since the story starts there.
     pub(super) fn shorten_arrows(&mut self) {
         let count = self.lifelines.len();
-        if count > 40 || !self.rows.iter().any(|row| matches!(row.shape, Shape::Call(..))) {
+        if count > 40 || self.is_compact || !self.rows.iter().any(|row| matches!(row.shape, Shape::Call(..))) {
             return;
         }
         let mut arrows = std::collections::BTreeMap::<_, usize>::new();

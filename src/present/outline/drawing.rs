@@ -3,6 +3,7 @@
 use super::folding::{Fold, Folds};
 use super::{Folding, Handle, Outline, OutlineChart};
 use crate::limits;
+use crate::log::Value;
 use crate::outline::piece::{Arm, Operator, Piece, SetId, Step, Time, Unit, steps_of};
 use crate::present::chart::HandleKey;
 use crate::present::{Chart, Mark, StepDetail};
@@ -29,6 +30,10 @@ struct Drawer<'a> {
 fn nesting(pieces: &[Piece]) -> usize {
     let arms = pieces.iter().flat_map(|piece| if let Piece::Fragment(_, arms) = piece { &arms[..] } else { &[] });
     arms.map(|arm| 1 + nesting(&arm.body)).max().unwrap_or(0)
+}
+
+fn rounds_node([min, max]: [u32; 2], at_once: bool, round: Branch) -> Node {
+    if at_once { Node::FanOut { min, max: Some(max), round } } else { Node::Loop { min, max: Some(max), round } }
 }
 
 impl Drawer<'_> {
@@ -77,7 +82,7 @@ impl Drawer<'_> {
         for &(oddity, set) in step.oddities.iter().take(rarer.map_or(usize::MAX, |_| MARKS_OF_A_STEP - 1)) {
             match mined.is_cut_off(oddity, set) {
                 true => self.pill(nth, false, set, ["cut off by the file".into(), outline.describe(step, oddity)]),
-                false => self.pill(nth, true, set, [outline.briefly(oddity), outline.describe(step, oddity)]),
+                false => self.pill(nth, true, set, [outline.briefly(step, oddity), outline.describe(step, oddity)]),
             }
         }
         if let Some(set) = rarer {
@@ -152,23 +157,27 @@ impl Drawer<'_> {
         self.chart.details[nth].calls = (self.chart.details.len() - nth - 1) as u32;
     }
 
-    fn branch(&mut self, operator: Operator, arm: &Arm, is_first: bool, depth: usize) -> Branch {
+    fn note(&self, operator: Operator, arm: &Arm, is_first: bool) -> String {
         let outline = self.outline;
-        let amount = match operator {
+        match operator {
             Operator::Alt if arm.body.is_empty() => format!("none of these · {}", outline.amount(arm.taken)),
             Operator::Alt => outline.amount(arm.taken),
             Operator::Opt(left_out) => outline.share(arm.taken, left_out),
             Operator::Loop { at_once: true, .. } => "at the same time".into(),
             Operator::Par { at_once: false } if is_first => "in any order".into(),
             Operator::Loop { .. } | Operator::Par { .. } => String::new(),
-        };
+        }
+    }
+
+    fn branch(&mut self, arm: &Arm, amount: String, pieces: &[Piece], depth: usize) -> Branch {
+        let outline = self.outline;
         let note = arm.decider.map_or(amount.clone(), |decider| format!("{} · {amount}", outline.condition(decider)));
         let first = steps_of(&arm.body).next().map_or("no step".into(), |step| outline.step_name(step));
         let what = format!("the branch with {first}: {}", outline.amount(arm.taken));
         self.handle(HandleKey::Branch(self.branches), self.chart.details.len(), arm.taken, what);
         self.branches += 1;
         let mut body = Vec::new();
-        self.pieces(&arm.body, depth + 1, &mut body);
+        self.pieces(pieces, depth + 1, &mut body);
         Branch { note, body }
     }
 
@@ -185,18 +194,26 @@ impl Drawer<'_> {
                     continue;
                 }
             };
-            let mut branches: Vec<Branch> =
-                arms.iter().enumerate().map(|(nth, arm)| self.branch(operator, arm, nth == 0, depth)).collect();
+            if let (Operator::Opt(left_out), [Piece::Fragment(Operator::Loop { rounds: [1, max], at_once }, rounds)]) =
+                (operator, &arms[0].body[..])
+            {
+                let is_retry = matches!(&rounds[0].body[..], [Piece::Step(step)] if step.failure != Value::NONE);
+                let words =
+                    format!("{}{}", if is_retry { "fails " } else { "" }, self.outline.share(arms[0].taken, left_out));
+                let round = self.branch(&arms[0], words, &rounds[0].body, depth);
+                nodes.push(rounds_node([0, *max], *at_once, round));
+                continue;
+            }
+            let mut branches: Vec<Branch> = arms
+                .iter()
+                .enumerate()
+                .map(|(nth, arm)| self.branch(arm, self.note(operator, arm, nth == 0), &arm.body, depth))
+                .collect();
             nodes.push(match operator {
                 Operator::Alt => Node::Alt(branches),
                 Operator::Par { .. } => Node::Par(branches),
                 Operator::Opt(_) => Node::Opt(branches.remove(0)),
-                Operator::Loop { rounds: [min, max], at_once: false } => {
-                    Node::Loop { min, max: Some(max), round: branches.remove(0) }
-                }
-                Operator::Loop { rounds: [min, max], at_once: true } => {
-                    Node::FanOut { min, max: Some(max), round: branches.remove(0) }
-                }
+                Operator::Loop { rounds, at_once } => rounds_node(rounds, at_once, branches.remove(0)),
             });
         }
     }
@@ -213,6 +230,7 @@ impl Outline {
             support: (!is_single).then(|| outline.sets[outline.following].len() as u32),
             premise_support: (!is_single).then(|| outline.cases() as u32),
             unit: Some(self.unit().into()),
+            note: self.erasure(),
             actions: outline.log.has_actions() || has_receipts,
             ..Chart::default()
         };
@@ -230,7 +248,13 @@ impl Outline {
             .for_each(|(detail, time)| detail.bar = (100 * i128::from(time) / i128::from(longest)) as u32);
         let whole = |set: SetId, verb: &str, is_odd| {
             let size = outline.sets[set].len();
-            let what = format!("{} {verb}{}", count(size, self.unit()), if size == 1 { "s" } else { "" });
+            let all = if size > 1 && size == outline.cases() { "All " } else { "" };
+            let what = format!(
+                "{all}{} {verb}{}{}",
+                count(size, self.unit()),
+                if size == 1 { "s" } else { "" },
+                if is_odd { "" } else { " this" }
+            );
             Handle { key: 0, set, count: size, what, step: 0, is_odd, is_fold: false }
         };
         let cases = [whole(outline.following, "follow", false), whole(outline.differing, "differ", true)];

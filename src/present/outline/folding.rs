@@ -31,6 +31,8 @@ impl<'a> Folds<'a> {
     pub fn new(outline: &'a Outline) -> Self {
         let mut room = if outline.unit == Unit::Single { ROOM_OF_A_TRACE } else { ROOM };
         let is_crowded = steps_of(&outline.body).nth(CROWDED * room).is_some();
+        // Its rows then mostly have lifelines of their own.
+        room = if is_crowded { room * 2 / 3 } else { room };
         let mut folds = Folds { outline, is_crowded, usual: HashMap::default() };
         let (mut steps, mut waiting, mut rated) = (Vec::new(), BinaryHeap::new(), 0);
         room = room.saturating_sub(outline.body.iter().map(|piece| rows(piece, &mut steps)).sum());

@@ -62,7 +62,7 @@ pub struct OutlineChart {
 #[derive(Clone)]
 pub struct Outline {
     pub(crate) mined: Rc<piece::Outline>,
-    /// Whether it names no extra event and no value but an outcome.
+    /// Whether it names no rare event and no value but an outcome.
     is_discreet: bool,
 }
 
@@ -71,8 +71,10 @@ impl Outline {
         Outline { mined, is_discreet: false }
     }
 
-    pub(super) fn discreet(self) -> Self {
-        Outline { is_discreet: true, ..self }
+    /// None if one of its steps is a rare event.
+    pub(super) fn discreet(self) -> Option<Self> {
+        let is_common = steps_of(&self.mined.body).all(|step| !self.is_rare(step.kind));
+        is_common.then_some(Outline { is_discreet: true, ..self })
     }
 
     /// Its chart with the usual folding.

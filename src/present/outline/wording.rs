@@ -1,12 +1,13 @@
 //! An outline's steps, oddities and branches in words.
 
 use super::Outline;
+use crate::check::is_rare;
 use crate::log::{Kind, NONE, Outcome, Value};
 use crate::outline::piece::{Decider, Oddity, SetId, Step, Time, Unit};
 use crate::present::chart::brief;
 use crate::present::event::duration;
 use crate::read::vocabulary;
-use crate::words::{count, number, shorten};
+use crate::words::{count, list, number, shorten};
 use std::borrow::Cow;
 
 const LONGEST_NAME: usize = 24;
@@ -38,6 +39,16 @@ impl Outline {
         self.quoted(step.kind, 2 * LONGEST_NAME) + &failure
     }
 
+    /// What it says nothing of; empty if there is no such kind.
+    pub(super) fn erasure(&self) -> String {
+        let names: Vec<String> = self.mined.erased.iter().map(|&kind| self.quoted(kind, 2 * LONGEST_NAME)).collect();
+        match names.len() {
+            0 => String::new(),
+            1 => format!("{} comes at any time, and is left out.", names[0]),
+            _ => format!("{} come at any time, and are left out.", list(&names)),
+        }
+    }
+
     /// `12 traces`, or `19 times in 12 traces`.
     pub(super) fn amount(&self, set: SetId) -> String {
         let (times, cases) = (self.mined.sets[set].len(), self.mined.cases_in(set));
@@ -46,7 +57,7 @@ impl Outline {
     }
 
     /// A refusal such as 404, an errno or an exit code is often how a system says no.
-    pub(super) fn is_grave(&self, failure: Value) -> bool {
+    pub(in crate::present) fn is_grave(&self, failure: Value) -> bool {
         let text = self.value(failure);
         text.parse::<i64>().map_or(vocabulary::is_failure(Outcome::Level, &text), |code| (500..600).contains(&code))
     }
@@ -60,19 +71,24 @@ impl Outline {
         }
     }
 
-    /// A rare event's name may be most of a raw line.
-    fn shown(&self, oddity: Oddity) -> Oddity {
+    /// Whether a kind is so rare that its name may be most of a raw line.
+    pub(in crate::present) fn is_rare(&self, kind: Kind) -> bool {
+        let log = self.mined.log.log();
+        log.tallies[kind as usize].events < 2 || is_rare(log.tallies[kind as usize].traces, log.traces.len())
+    }
+
+    fn unnamed_if_rare(&self, oddity: Oddity) -> Oddity {
         match oddity {
-            Oddity::After(_) if self.is_discreet => Oddity::After(NONE),
-            Oddity::Before(_) if self.is_discreet => Oddity::Before(NONE),
-            Oddity::Within(_) if self.is_discreet => Oddity::Within(NONE),
+            Oddity::After(kind) if self.is_rare(kind) => Oddity::After(NONE),
+            Oddity::Before(kind) if self.is_rare(kind) => Oddity::Before(NONE),
+            Oddity::Within(kind) if self.is_rare(kind) => Oddity::Within(NONE),
             _ => oddity,
         }
     }
 
-    /// For a mark, which stands at its step.
-    pub(super) fn briefly(&self, oddity: Oddity) -> String {
-        match self.shown(oddity) {
+    /// For a mark, which stands at its step and may be shared.
+    pub(super) fn briefly(&self, step: &Step, oddity: Oddity) -> String {
+        match self.unnamed_if_rare(oddity) {
             Oddity::Missing | Oddity::EndsBefore { is_last: true } | Oddity::BeginsLater { is_alone: true } => {
                 "missing".into()
             }
@@ -80,6 +96,7 @@ impl Outline {
             Oddity::BeginsLater { .. } => "begins after this".into(),
             Oddity::OutOfOrder => "out of order".into(),
             Oddity::Outcome(failure) => self.failed(failure),
+            Oddity::After(kind) if kind == step.kind => "again".into(),
             Oddity::After(kind) => format!("then {}", self.quoted(kind, LONGEST_NAME)),
             Oddity::Before(kind) => format!("first {}", self.quoted(kind, LONGEST_NAME)),
             Oddity::Within(kind) => format!("calls {}", self.quoted(kind, LONGEST_NAME)),
@@ -88,7 +105,7 @@ impl Outline {
 
     pub(super) fn describe(&self, step: &Step, oddity: Oddity) -> String {
         let (own, other) = (self.step_name(step), |kind| self.quoted(kind, 2 * LONGEST_NAME));
-        match self.shown(oddity) {
+        match if self.is_discreet { self.unnamed_if_rare(oddity) } else { oddity } {
             Oddity::Missing | Oddity::EndsBefore { is_last: true } | Oddity::BeginsLater { is_alone: true } => {
                 format!("{own} is missing")
             }

@@ -30,7 +30,12 @@ export function FirstScreen() {
       <section class="list" aria-label="The example's scenarios">
         <div class="padded head quiet">Starting…</div>
         <div class="overview">
-          <ScenarioRows list={first.list} current={0} href={(scenario) => address("rules", { scenario })} />
+          <ScenarioRows
+            list={first.list}
+            isBusy={false}
+            current={0}
+            href={(scenario) => address("rules", { scenario })}
+          />
         </div>
       </section>
       <div class="stage outline">

@@ -64,7 +64,7 @@ function OverviewRules({ rows, current }: { rows: Row[]; current: number | undef
   if (rows.length === 0) return null;
   return (
     <>
-      <h2 class="group">{rows.some(({ isTold }) => isTold) && !showsAll ? "Rules that add something" : "Rules"}</h2>
+      <h2 class="group">{told > 0 && shown.length > 0 ? "Rules that add something" : "Rules"}</h2>
       <ul aria-label="rules">
         {shown.map((row) => (
           <li key={row.id}>
@@ -96,6 +96,7 @@ function describe({ query, status }: Progress, total: number, first: Row | undef
     );
   if (query.wanted !== "overview")
     return `${count(total, { patterns: "pattern", paths: "path", pathRules: "rule" }[query.wanted ?? "patterns"])}${support}`;
+  if (total === 0) return "No rules";
   if (first && first.standing !== "strong" && status?.done) return `No strong rules; ${count(total, "hint")}`;
   return `A selection of ${count(total, "rule")}${query.focus ? ` around ${query.focus}` : ", most telling first"}`;
 }

@@ -106,6 +106,7 @@ function Results({ slot, open, progress }: { slot: Slot; open: OpenLog; progress
   const hasScenarios = query.wanted === "overview" && !query.focus && !listing.filter && !progress.isHeld;
   const scenarios = useScenarios(calls, hasScenarios, run);
   const mined = hasScenarios ? scenarios.mined : undefined;
+  const isRefining = !scenarios.isFinal && !scenarios.error;
   const list = useAnswer(
     [run, status, listing],
     () =>
@@ -152,14 +153,7 @@ function Results({ slot, open, progress }: { slot: Slot; open: OpenLog; progress
 
   const stage = () => {
     if (mined && scenario !== undefined)
-      return (
-        <ScenarioStage
-          calls={calls}
-          mined={mined}
-          scenario={scenario}
-          isBusy={!scenarios.isFinal && !scenarios.error}
-        />
-      );
+      return <ScenarioStage calls={calls} mined={mined} scenario={scenario} isBusy={isRefining} />;
     if (rule) {
       return (
         <Inspector
@@ -214,6 +208,7 @@ function Results({ slot, open, progress }: { slot: Slot; open: OpenLog; progress
               {mined && (
                 <ScenarioRows
                   list={mined}
+                  isBusy={isRefining}
                   current={scenario}
                   href={(nth) => address("rules", { scenario: nth, detail: numberParam("detail") })}
                 />

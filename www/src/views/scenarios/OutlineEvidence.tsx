@@ -34,7 +34,11 @@ export function OutlineEvidence({ calls, question, handle, trace, hasTraceLink, 
       </div>
       {shown && (
         <>
-          <CasePager shown={shown} total={handle.count} onMove={setMoved} />
+          <CasePager
+            shown={shown.what && handle.what.startsWith(shown.what) ? { ...shown, what: undefined } : shown}
+            total={handle.count}
+            onMove={setMoved}
+          />
           <Excerpt
             key={shown.nth}
             calls={calls}

@@ -2,7 +2,10 @@ import type { ScenarioList, ScenarioRow } from "../../engine/types";
 import { count, number } from "../../ui/words";
 
 function Entry({ row, href, isCurrent }: { row: ScenarioRow; href: string; isCurrent: boolean }) {
-  const { events, steps, unit, cases, following, trust, key } = row;
+  const { events, steps, unit, cases, following, failing, trust, key } = row;
+  const counted = (amount: number, verb: string) =>
+    amount > 0 ? `${number(amount)} ${verb}${amount === 1 ? "s" : ""}` : [];
+  const odd = [counted(failing, "fail"), counted(cases - following, "differ")].flat();
   return (
     <a class="result" href={href} aria-current={isCurrent} title={events.join(", ")}>
       <span class="lead code premise">{events[0]}</span>
@@ -15,7 +18,7 @@ function Entry({ row, href, isCurrent }: { row: ScenarioRow; href: string; isCur
         {trust !== "strong" ? (
           <span class="badge hint">{trust === "few" ? "hint: few cases" : "hint: fits loosely"}</span>
         ) : (
-          following < cases && <span class="badge">{number(cases - following)} differ</span>
+          odd.length > 0 && <span class="badge">{odd.join(", ")}</span>
         )}
       </span>
     </a>
@@ -24,13 +27,15 @@ function Entry({ row, href, isCurrent }: { row: ScenarioRow; href: string; isCur
 
 interface Props {
   list: ScenarioList;
+  /** Whether better ones may still come. */
+  isBusy: boolean;
   current: number | undefined;
   href: (scenario: number) => string;
 }
 
-export function ScenarioRows({ list: { rows, remarks }, current, href }: Props) {
+export function ScenarioRows({ list: { rows, remarks }, isBusy, current, href }: Props) {
   return (
-    <div class="scenarios">
+    <div class="scenarios" aria-busy={isBusy}>
       <h2 class="group">Scenarios</h2>
       {remarks.map((remark) => (
         <p key={remark} class="quiet padded">
