@@ -133,17 +133,26 @@ pub struct Taste {
     pub least_share: f64,
 }
 
+impl Taste {
+    /// A process tree is judged by its F-score. In a scenario, each trace that does not fit is a mark for someone to look at.
+    pub fn for_a_process_tree(self) -> Self {
+        Taste { whole: self.whole / 2.0, choice: self.choice * 0.75, edit: self.edit * 0.75, ..self }
+    }
+}
+
 /// For each level of detail. The middle one was chosen on the ten logs of `docs/speed.md`.
 pub const DETAILS: [Taste; 5] = [
     Taste { whole: 0.05, choice: 0.06, edit: 0.0, least_share: 0.25 },
-    Taste { whole: 0.15, choice: 0.025, edit: 0.01, least_share: 0.06 },
-    Taste { whole: 0.25, choice: 0.0045, edit: 0.0225, least_share: 0.015 },
-    Taste { whole: 0.7, choice: 0.0035, edit: 0.0225, least_share: 0.005 },
-    Taste { whole: 1.5, choice: 0.0015, edit: 0.0225, least_share: 0.001 },
+    Taste { whole: 0.25, choice: 0.03, edit: 0.01, least_share: 0.06 },
+    Taste { whole: 0.5, choice: 0.006, edit: 0.03, least_share: 0.015 },
+    Taste { whole: 0.9, choice: 0.004, edit: 0.03, least_share: 0.005 },
+    Taste { whole: 1.5, choice: 0.0015, edit: 0.03, least_share: 0.001 },
 ];
 /// Among ten traces or more, one alone makes no branch; unless it is so many times the share that a branch needs.
 pub const LEAST_TRACES_OF_A_BRANCH: f64 = 1.7;
 pub const LONE_BRANCH: f64 = 7.0;
+/// And a step is worth at least this much of one trace, or a chart would spell out each trace of a small log.
+pub const TRACES_FOR_A_STEP: f64 = 0.2;
 /// What a further step of the same kind costs, and any step, beside a choice between two.
 pub const COPY_COST: f64 = 0.15;
 pub const STEP_COST: f64 = 0.03;
@@ -155,6 +164,10 @@ pub const LONGEST_TRIED_RUN: usize = 8;
 pub const FLOW_SYMBOLS: usize = 200;
 pub const STEPS_PER_KIND: usize = 5;
 pub const TASKS_PER_KIND: usize = 2;
+/// A wider `par` allows so much that it says little, and makes every misfit slow to align.
+pub const FLOW_STATES: usize = 20_000;
+/// The share of its traces that a flow must fit, to be the very structure of a log.
+pub const TIDY_LOG: f64 = 0.97;
 pub const DEEPEST_FLOW: usize = 8;
 /// The first flows leave out what is rarer than each of these.
 pub const NOISE_LEVELS: [f64; 5] = [0.0, 0.02, 0.06, 0.15, 0.3];
@@ -167,15 +180,16 @@ pub const PATIENCE_PER_STEP: usize = 300;
 /// A step is in the end made optional or a loop for so many traces, if they are so many times the share that a branch needs.
 pub const OFTEN_LAPSING: (f64, f64) = (3.0, 5.0);
 /// When all traces are counted: how many events behind the best an alignment may fall, and how many are followed at once.
-pub const COUNTING_BEAM: (u32, usize) = (24, 48);
+/// Each holds for as long as the work stays below the first look's and so much for each event; then the next does.
+pub const COUNTING_BEAMS: [(u32, usize, u64); 3] = [(24, 48, 60), (4, 8, 120), (1, 1, u64::MAX)];
 /// A wide `par` has more states than are worth keeping.
 pub const KEPT_STATES: usize = 200_000;
 
 // Scenarios
 
 /// What the search for a log's flows may cost, and for a first look: under two seconds, and a twentieth of that.
-pub const SCENARIO_WORK: u64 = 300_000_000;
-pub const QUICK_SCENARIO_WORK: u64 = 15_000_000;
+pub const SCENARIO_WORK: u64 = 360_000_000;
+pub const QUICK_SCENARIO_WORK: u64 = 18_000_000;
 pub const SECOND_KEY_WORK_DIVISOR: u64 = 8;
 pub const MOST_SCENARIOS: usize = 16;
 pub const MOST_SECOND_KEYS: usize = 2;
@@ -193,8 +207,9 @@ pub const PROTOCOL_RETURNS: f64 = 1.4;
 pub const EPISODE_SAMPLE: usize = 24_000;
 pub const EPISODE_KINDS_TRIED: usize = 24;
 pub const MOST_FURTHER_CUTS: usize = 4;
-/// Episodes must bring the log down to this share of the bits that it takes event by event.
-pub const REGULAR_EPISODES: f64 = 0.6;
+/// Episodes must bring the log down to this share of the bits that it takes event by event; or to the second, where it has too
+/// few traces for those to be the cases.
+pub const REGULAR_EPISODES: [f64; 2] = [0.6, 0.9];
 pub const PROTOCOL_KINDS: usize = 200;
 /// Two kinds take turns, and a kind has one place in a cycle, in at least this share of their events.
 pub const TAKING_TURNS: Share = Share::per_mille(920);
@@ -213,6 +228,16 @@ pub const LONGEST_DECIDER: usize = 32;
 pub const NEARLY_ALWAYS: Share = Share::per_mille(900);
 /// If this share of the objects end with one step, the others have leaked.
 pub const USUAL_ENDING: Share = Share::per_mille(700);
+/// With fewer events than this for each of its steps, a scenario only repeats its cases.
+pub const EVENTS_PER_STEP: usize = 5;
+/// A loose one is not listed if fewer cases follow it than this.
+pub const HARDLY_FOLLOWED: Share = Share::per_mille(50);
+/// A flow below this F-score is loose, since it allows far more than happens.
+pub const LEAST_F_SCORE: f64 = 0.55;
+/// One that hardly any case follows, with less than this F-score, is laid only on so many events: enough to see what is to blame.
+pub const HOPELESS: (f64, usize) = (0.9, 20_000);
+/// Calls that overlap get a `par` of any width if this share of the runs fit.
+pub const FITTING_CALLS: f64 = 0.8;
 /// A scenario is loose if it misplaces more of the events than this, or if so few cases follow it and not by a small slip.
 pub const LOOSE_EVENTS: Share = Share::per_mille(300);
 pub const LEAST_FOLLOWING: Share = Share::per_mille(300);

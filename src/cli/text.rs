@@ -1,6 +1,7 @@
 //! Results for people.
 
 use crate::output::Out;
+use std::collections::BTreeMap;
 use tracelore::view::{AuditedRule, Fate, SavedRule, ScenarioQuery, Standing, Suspect};
 use tracelore::words::{count, number, percent, shorten};
 use tracelore::{Audit, CaseSet, Listing, Result, Search, Workspace};
@@ -85,12 +86,15 @@ pub fn overview(out: &mut Out, workspace: &Workspace, mut search: Search, listin
         if !inspection.chart.scenario.is_straight() {
             out.line("    Some of these steps overlap in time, and have no order. Its chart shows which.")?;
         }
-        for (group, fault) in inspection.faults.iter().enumerate().take(3) {
-            if let Some(branch) = &fault.branch {
-                let (count, scenario) = (number(fault.count), branch.scenario + 1);
-                out.line(format!("    In {count}, it {}, as scenario {scenario} shows.", branch.words))?;
-                continue;
-            }
+        let mut branches = BTreeMap::<_, u32>::new();
+        for (branch, count) in inspection.faults.iter().filter_map(|fault| Some((fault.branch.as_ref()?, fault.count)))
+        {
+            *branches.entry((branch.scenario + 1, &branch.words)).or_default() += count;
+        }
+        for ((scenario, words), count) in branches {
+            out.line(format!("    In {}, it {words}, as scenario {scenario} shows.", number(count)))?;
+        }
+        for (group, fault) in inspection.faults.iter().enumerate().take(3).filter(|(_, fault)| fault.branch.is_none()) {
             let places: Vec<String> = inspection
                 .cases(CaseSet::Group(group), 0)
                 .take(3)

@@ -110,10 +110,13 @@ impl Aligner {
         for &before in frontier.iter().take(width) {
             let Attempt { state, read, .. } = self.attempts[before as usize];
             self.try_out(Attempt { state, read: read + 1, before, edge: NONE });
-            for edge in self.automaton.moves(state).0 {
+            let edges = self.automaton.moves(state).0;
+            self.automaton.work += edges.len();
+            for edge in edges {
                 self.try_out(Attempt { state: self.automaton.edge(edge).to, read, before, edge });
             }
         }
+        self.automaton.work += frontier.len();
         self.frontier = frontier;
     }
 

@@ -164,7 +164,7 @@ impl Inducer {
             return if empty > self.noise * total { vec![Part::Opt(flow)] } else { flow };
         }
         let graph = Graph::new(log, self.noise);
-        self.work += 20 * log.traces.events.len() + 10 * graph.symbols.len().pow(2) + 300;
+        self.work += (20 + graph.symbols.len()) * (log.traces.events.len() + graph.symbols.len().pow(2) / 4) + 300;
         if let [only] = graph.symbols[..] {
             let step = vec![Part::Step(only)];
             return if weight_of(log, |trace| trace.len() > 1) > self.noise * total {

@@ -24,7 +24,7 @@ use edits::Editor;
 use fastrand::Rng;
 use foldhash::HashSet;
 use misfits::{Misfits, loosened};
-use score::Scorer;
+use score::{Quality, Scorer};
 use std::hash::BuildHasher;
 use tree::{Flow, tidy};
 
@@ -38,8 +38,11 @@ pub(crate) struct Wish {
 }
 
 impl Wish {
-    fn admits(&self, flow: &Flow) -> bool {
-        tree::steps(flow) <= SCENARIO_STEPS && tree::depth(flow) <= DEEPEST_FLOW && tree::size(flow) <= self.most_steps
+    /// A flow that has each symbol once and fits nearly all traces is what the log does, however its loops nest.
+    fn admits(&self, flow: &Flow, whole: f64) -> bool {
+        let steps = tree::steps(flow);
+        let is_small = tree::size(flow) <= self.most_steps || (steps <= self.symbols && whole >= TIDY_LOG);
+        is_small && steps <= SCENARIO_STEPS && tree::depth(flow) <= DEEPEST_FLOW && tree::states(flow) <= FLOW_STATES
     }
 }
 
@@ -47,6 +50,7 @@ pub(crate) struct Found {
     pub flow: Flow,
     /// Whether the work ran out while the flow was still getting better.
     pub is_cut_short: bool,
+    pub quality: Quality,
 }
 
 #[derive(Clone)]
@@ -54,7 +58,7 @@ struct Scored {
     flow: Flow,
     score: f64,
     course: Vec<f64>,
-    is_perfect: bool,
+    quality: Quality,
 }
 
 struct Annealer<'a> {
@@ -66,8 +70,9 @@ struct Annealer<'a> {
 
 impl Annealer<'_> {
     fn score(&mut self, flow: Flow, rival: &[f64], slack: f64) -> Option<Scored> {
-        let score = self.wish.admits(&flow).then(|| self.scorer.score(&flow, rival, slack))??;
-        Some(Scored { flow, score, course: self.scorer.course.clone(), is_perfect: self.scorer.is_perfect })
+        let score = self.wish.admits(&flow, 1.0).then(|| self.scorer.score(&flow, rival, slack))??;
+        let (course, quality) = (self.scorer.course.clone(), self.scorer.quality);
+        self.wish.admits(&flow, quality.whole).then_some(Scored { flow, score, course, quality })
     }
 
     /// Edits a flow until `work` is spent, or for long nothing better was found. A worse flow is taken the more readily,
@@ -115,8 +120,8 @@ pub(crate) async fn mine(log: &Weighted, wish: &Wish, meter: &Meter) -> Found {
     let mut annealer = Annealer { scorer: Scorer::new(&sample, wish.symbols, wish.taste), wish, rng, meter };
     let mut rivals: Vec<Scored> = flows.into_iter().filter_map(|flow| annealer.score(flow, &[], 0.0)).collect();
     rivals.sort_by(|a, b| b.score.total_cmp(&a.score));
-    if sample.weights.len() == 1 && rivals[0].is_perfect && tree::steps(&rivals[0].flow) <= wish.symbols {
-        return Found { flow: rivals.swap_remove(0).flow, is_cut_short: false };
+    if sample.weights.len() == 1 && rivals[0].quality.f_score == 1.0 && tree::steps(&rivals[0].flow) <= wish.symbols {
+        return Found { quality: rivals[0].quality, flow: rivals.swap_remove(0).flow, is_cut_short: false };
     }
     let mut is_cut_short = false;
     // Each heat halves the field, and has the same work.
@@ -130,6 +135,8 @@ pub(crate) async fn mine(log: &Weighted, wish: &Wish, meter: &Meter) -> Found {
         }
     }
     let misfits = Misfits::new(&rivals[0].flow, &sample, &mut annealer.scorer.aligner);
-    let looser = loosened(&rivals[0].flow, &misfits, &sample, wish.taste.least_share);
-    Found { flow: if wish.admits(&looser) { looser } else { rivals.swap_remove(0).flow }, is_cut_short }
+    let Scored { flow, quality, .. } = rivals.swap_remove(0);
+    let looser =
+        Some(loosened(&flow, &misfits, &sample, wish.taste.least_share)).filter(|looser| wish.admits(looser, 0.0));
+    Found { flow: looser.unwrap_or(flow), quality, is_cut_short }
 }

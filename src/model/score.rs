@@ -12,6 +12,14 @@ use crate::log::NONE;
 use crate::thresholds::*;
 use std::ops::Range;
 
+/// On the sample.
+#[derive(Clone, Copy, Default)]
+pub struct Quality {
+    pub f_score: f64,
+    /// The share of the traces that fit whole.
+    pub whole: f64,
+}
+
 /// A beginning that some mended trace has.
 struct Prefix {
     symbol: Symbol,
@@ -46,13 +54,14 @@ pub struct Scorer<'a> {
     total: f64,
     /// What a branch costs, however few traces come to it.
     branch_cost: f64,
+    step_cost: f64,
     prefixes: Vec<Prefix>,
     states: Vec<StateId>,
     logarithms: Vec<f32>,
     /// After each trace, the last flow's score so far.
     pub course: Vec<f64>,
-    /// Whether the last flow allows all of the sample and nothing else.
-    pub is_perfect: bool,
+    /// The last flow's.
+    pub quality: Quality,
 }
 
 pub const SEARCH_BEAM: Beam = Beam { lag: 4, width: 12 };
@@ -60,7 +69,8 @@ pub const SEARCH_BEAM: Beam = Beam { lag: 4, width: 12 };
 impl<'a> Scorer<'a> {
     pub fn new(sample: &'a Weighted, symbols: usize, taste: Taste) -> Self {
         let total = sample.total();
-        let most = if total < STRONG_INSTANCES.into() { 1.0 } else { LONE_BRANCH };
+        let is_few = total < STRONG_INSTANCES.into();
+        let (most, traces_for_a_step) = if is_few { (1.0, 0.0) } else { (LONE_BRANCH, TRACES_FOR_A_STEP) };
         Scorer {
             sample,
             aligner: Aligner::default(),
@@ -68,11 +78,15 @@ impl<'a> Scorer<'a> {
             symbols,
             total,
             branch_cost: (LEAST_TRACES_OF_A_BRANCH / total).clamp(taste.least_share / 10.0, taste.least_share * most),
+            step_cost: f64::max(
+                STEP_COST * taste.choice,
+                taste.whole * (traces_for_a_step / total).min(taste.least_share),
+            ),
             prefixes: vec![],
             states: vec![],
             logarithms: (0..=crate::limits::SCENARIO_STEPS + 1).map(|n| libm::log2f(n.max(1) as f32)).collect(),
             course: vec![],
-            is_perfect: false,
+            quality: Quality::default(),
         }
     }
 
@@ -85,7 +99,7 @@ impl<'a> Scorer<'a> {
             Part::Par(all) => frames += all.len() - 1,
         });
         let copies = usize::saturating_sub(steps, self.symbols);
-        let drawn = ((steps + frames) as f64 * STEP_COST + copies as f64 * COPY_COST) * self.taste.choice;
+        let drawn = (steps + frames) as f64 * self.step_cost + copies as f64 * COPY_COST * self.taste.choice;
         drawn + self.taste.whole * branches as f64 * self.branch_cost
     }
 
@@ -174,8 +188,8 @@ impl<'a> Scorer<'a> {
             let fitness = totals.fitness / totals.weight;
             let precision = if totals.allowed > 0.0 { totals.taken / totals.allowed } else { 1.0 };
             let f_score = 2.0 * fitness * precision / (fitness + precision).max(f64::MIN_POSITIVE);
-            self.is_perfect = f_score == 1.0;
             let whole = totals.whole / totals.weight;
+            self.quality = Quality { f_score, whole };
             let score = libm::log(f_score.max(0.001)) + worth * whole
                 - (choice * totals.bits + edit * totals.edits) / totals.weight
                 - size_cost;

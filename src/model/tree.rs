@@ -62,6 +62,19 @@ pub fn size(flow: &[Part]) -> usize {
     flow.iter().map(own).sum()
 }
 
+/// At least as many as its automaton has.
+pub fn states(flow: &[Part]) -> usize {
+    let own = |part: &Part| {
+        let branches = part.branches().iter().map(|branch| states(branch));
+        match part {
+            Part::Step(_) => 1,
+            Part::Par(_) => branches.fold(1, |all: usize, own| all.saturating_mul(own.saturating_add(1))),
+            _ => branches.fold(0, usize::saturating_add),
+        }
+    };
+    flow.iter().map(own).fold(0, usize::saturating_add)
+}
+
 pub fn may_be_empty(flow: &[Part]) -> bool {
     flow.iter().all(Part::may_be_empty)
 }

@@ -11,6 +11,7 @@ use super::steps::{failures, median, outlasts_caller, usual_time};
 use super::tally::{Tally, tally};
 use crate::limits;
 use crate::log::{NONE, Position, Sequences};
+use crate::model::tree;
 use crate::slice::Sliced;
 use crate::thresholds::*;
 use crate::work::Meter;
@@ -42,6 +43,7 @@ pub struct Builder<'a> {
     /// By case: whether it has left out what nearly all cases do.
     has_lapsed: Vec<bool>,
     odd_events: usize,
+    is_loose: bool,
     is_cut_short: bool,
 }
 
@@ -79,6 +81,7 @@ impl<'a> Builder<'a> {
             first_oddities,
             has_lapsed,
             odd_events: 0,
+            is_loose: false,
             is_cut_short: false,
         }
     }
@@ -108,9 +111,23 @@ impl<'a> Builder<'a> {
         self.is_cut_short |= found.is_cut_short;
         if depth > 0 {
             overlaps = Overlaps::new(log, runs.positions.iter(), runs.anchors.len(), |at| variants.symbols[&label(at)]);
-            found.flow = overlaps.apply(found.flow);
+            let parallel = overlaps.apply(found.flow.clone());
+            if found.quality.whole >= FITTING_CALLS || tree::states(&parallel) <= FLOW_STATES {
+                found.flow = parallel;
+            }
         }
-        let mut tally = tally((runs, &variants, labels), (&found.flow, &overlaps), &mut self.sets, meter).await;
+        let is_hopeless = depth == 0
+            && variants.distinct.traces.events.len() > HOPELESS.1
+            && found.quality.f_score < HOPELESS.0
+            && !HARDLY_FOLLOWED.is_passed((1000.0 * found.quality.whole) as u64, 1000);
+        if is_hopeless {
+            // So it is not listed, and no count of it is shown.
+            self.first_oddities = runs.anchors.iter().map(|anchor| anchor.position).collect();
+        }
+        self.is_loose |= is_hopeless || (depth == 0 && found.quality.f_score < LEAST_F_SCORE);
+        let most_events = if is_hopeless { HOPELESS.1 as u64 } else { u64::MAX };
+        let mut tally =
+            tally((runs, &variants, labels), (&found.flow, &overlaps), most_events, &mut self.sets, meter).await;
         let mut oddities: HashMap<Option<SetId>, Vec<(Oddity, SetId)>> = HashMap::default();
         std::mem::take(&mut tally.oddities)
             .into_iter()
@@ -284,8 +301,10 @@ impl<'a> Builder<'a> {
         let is_close = !LOOSE_EVENTS.is_passed(self.odd_events as u64, events as u64)
             && (LEAST_FOLLOWING.reached(following.len() as u32, firsts.len() as u32)
                 || !SMALL_SLIPS.is_passed(self.odd_events as u64, events as u64));
-        let trust = match firsts.len() >= STRONG_INSTANCES as usize {
-            _ if !is_close => Trust::Loose,
+        let trust = match firsts.len() >= STRONG_INSTANCES as usize
+            && (self.material.calls.is_some() || events >= EVENTS_PER_STEP * self.steps)
+        {
+            _ if self.is_loose || !is_close => Trust::Loose,
             true => Trust::Strong,
             false => Trust::Few,
         };

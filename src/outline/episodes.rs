@@ -142,7 +142,11 @@ fn choose(sample: &Sequences) -> Option<Cuts> {
     let ended = coder.with_ends(&cuts, tried);
     let is_better = coder.cost(&ended, true).zip(coder.cost(&cuts, true)).is_some_and(|(new, old)| new < old);
     let blind: f64 = counts.iter().map(|&(_, count)| count as f64 * libm::log2(events / count as f64)).sum();
-    (bits < blind * REGULAR_EPISODES).then_some(if is_better { ended } else { cuts })
+    (bits < blind * REGULAR_EPISODES[usize::from(sample.len() < STRONG_INSTANCES as usize)]).then_some(if is_better {
+        ended
+    } else {
+        cuts
+    })
 }
 
 #[derive(Default)]

@@ -102,8 +102,10 @@ impl Outlines {
         if !outline.is_by_second_key {
             let has_failures =
                 steps_of(&outline.body).any(|step| !step.failures.is_empty() || step.failure != Value::NONE);
+            let is_followed = HARDLY_FOLLOWED.reached(following as u32, outline.cases() as u32);
+            let has_calls = steps_of(&outline.body).any(|step| !step.inner.is_empty());
             let says_nothing = own.len() == 1 && outline.trust != Trust::Strong && !has_failures;
-            return !own.is_empty() && !says_nothing && (following > 0 || outline.cases() >= STRONG_INSTANCES as usize);
+            return !own.is_empty() && !says_nothing && (outline.trust != Trust::Loose || is_followed || has_calls);
         }
         let strong = || self.all.iter().filter(|known| known.trust == Trust::Strong);
         let known: HashSet<String> = strong().flat_map(|known| names(known)).collect();
@@ -158,7 +160,7 @@ pub(crate) async fn process_tree(log: &Sliced, detail: usize, work: u64, meter: 
         }
     }
     let variants = Variants::new(&cases::whole_traces(log), |at| log.log().traces.events[at as usize]);
-    let mut flow = variants.flow(TASKS_PER_KIND, DETAILS[detail], work, meter).await.flow;
+    let mut flow = variants.flow(TASKS_PER_KIND, DETAILS[detail].for_a_process_tree(), work, meter).await.flow;
     named(&mut flow, &variants.labels);
     tidy(flow)
 }

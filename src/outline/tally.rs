@@ -7,7 +7,7 @@ use super::runs::{Runs, Variants};
 use crate::log::NONE;
 use crate::model::tree::{Part, Symbol};
 use crate::model::{Aligner, Beam, Move};
-use crate::thresholds::{COUNTING_BEAM, KEPT_STATES};
+use crate::thresholds::{COUNTING_BEAMS, KEPT_STATES, LONGEST_TRIED_TRACE, QUICK_SCENARIO_WORK};
 use crate::work::Meter;
 use foldhash::HashMap;
 use std::collections::{BTreeMap, VecDeque};
@@ -205,10 +205,11 @@ fn after(flow: &[Part], mut numbers: [usize; 2]) -> [usize; 2] {
     numbers
 }
 
-/// Each variant is aligned once. The spots go into new `sets`.
+/// Each variant is aligned once, but none after `most_events`. The spots go into new `sets`.
 pub async fn tally(
     (runs, variants, labels): (&Runs, &Variants, &Labels),
     (flow, overlaps): (&[Part], &Overlaps),
+    most_events: u64,
     sets: &mut Vec<Vec<Spot>>,
     meter: &Meter,
 ) -> Tally {
@@ -216,11 +217,22 @@ pub async fn tally(
     let mut counter = Counter { sets, labels, variants, overlaps, steps, oddities, passes, entries };
     let (mut body, mut aligner, mut ends) = (counter.pieces(flow), Aligner::default(), Vec::new());
     aligner.automaton.load(flow);
+    let (begun, mut events) = (meter.spent(), 0);
     for (run, _) in variants.distinct.iter() {
+        if events > most_events {
+            ends.push(counter.entries.len() as u32);
+            continue;
+        }
         if aligner.automaton.states() > KEPT_STATES {
             aligner.automaton.forget_states();
         }
-        aligner.align(run, Beam { lag: COUNTING_BEAM.0, width: COUNTING_BEAM.1 });
+        events += run.len() as u64;
+        let spent = (meter.spent() - begun).saturating_sub(QUICK_SCENARIO_WORK);
+        let is_affordable = |beam: &(u32, usize, u64)| {
+            spent <= beam.2.saturating_mul(events) && (run.len() <= LONGEST_TRIED_TRACE || beam.0 < 8)
+        };
+        let (lag, width, _) = COUNTING_BEAMS.into_iter().find(is_affordable).unwrap_or(COUNTING_BEAMS[2]);
+        aligner.align(run, Beam { lag, width });
         let hits = counter.note_moves(run, &aligner.moves);
         counter.note_pass((flow, &mut body), [0; 2], &hits, &mut { NONE });
         ends.push(counter.entries.len() as u32);

@@ -129,7 +129,9 @@ fn section(log: &Sliced, inspection: Inspection, is_hint: bool, with_lines: bool
     let mut faults = Vec::new();
     let mut aside =
         String::from(if is_hint { " A hint: it has few instances, or chance could explain it." } else { "" });
-    for (group, fault) in inspection.faults.iter().enumerate().take(MOST_FAULTS) {
+    let branches =
+        inspection.faults.iter().enumerate().skip(MOST_FAULTS).filter(|(_, fault)| fault.branch.is_some()).take(2);
+    for (group, fault) in inspection.faults.iter().enumerate().take(MOST_FAULTS).chain(branches) {
         let cases = count(fault.count, "case");
         match &fault.branch {
             Some(branch) => {
