@@ -158,6 +158,9 @@ pub const COPY_COST: f64 = 0.15;
 pub const STEP_COST: f64 = 0.03;
 /// Events on which flows are tried. Twice as many gave no better flows in the same time.
 pub const FLOW_SAMPLE: usize = 6_000;
+/// With little work, the first flows alone would use it up on so many.
+pub const WORK_PER_SAMPLED_EVENT: u64 = 6_000;
+pub const LEAST_FLOW_SAMPLE: usize = 1_000;
 pub const LONGEST_TRIED_TRACE: usize = 400;
 pub const LONGEST_TRIED_RUN: usize = 8;
 /// The commonest symbols may be steps, so many times each on average: in a scenario, and in a process tree.
@@ -180,8 +183,9 @@ pub const PATIENCE_PER_STEP: usize = 300;
 /// A step is in the end made optional or a loop for so many traces, if they are so many times the share that a branch needs.
 pub const OFTEN_LAPSING: (f64, f64) = (3.0, 5.0);
 /// When all traces are counted: how many events behind the best an alignment may fall, and how many are followed at once.
-/// Each holds for as long as the work stays below the first look's and so much for each event; then the next does.
+/// Each holds for as long as the work stays below a constant and so much for each event; then the next does.
 pub const COUNTING_BEAMS: [(u32, usize, u64); 3] = [(24, 48, 60), (4, 8, 120), (1, 1, u64::MAX)];
+pub const FREE_COUNTING: u64 = 3_000_000;
 /// A wide `par` has more states than are worth keeping.
 pub const KEPT_STATES: usize = 200_000;
 
@@ -210,6 +214,8 @@ pub const MOST_FURTHER_CUTS: usize = 4;
 /// Episodes must bring the log down to this share of the bits that it takes event by event; or to the second, where it has too
 /// few traces for those to be the cases.
 pub const REGULAR_EPISODES: [f64; 2] = [0.6, 0.9];
+/// Episodes are no cases if they part this share of the events from those that they answer.
+pub const STRADDLING: Share = Share::per_mille(50);
 pub const PROTOCOL_KINDS: usize = 200;
 /// Two kinds take turns, and a kind has one place in a cycle, in at least this share of their events.
 pub const TAKING_TURNS: Share = Share::per_mille(920);

@@ -107,7 +107,9 @@ impl Annealer<'_> {
 
 pub(crate) async fn mine(log: &Weighted, wish: &Wish, meter: &Meter) -> Found {
     let mut rng = Rng::with_seed(1);
-    let (sample, mut known) = (log.sample(FLOW_SAMPLE, &mut rng), Weighted::default());
+    let size = (wish.work / WORK_PER_SAMPLED_EVENT).clamp(LEAST_FLOW_SAMPLE as u64, FLOW_SAMPLE as u64) as usize;
+    let is_stinted = size < FLOW_SAMPLE.min(log.traces.events.len());
+    let (sample, mut known) = (log.sample(size, &mut rng), Weighted::default());
     for (trace, weight) in sample.iter() {
         known.push(trace.iter().copied().filter(|&symbol| (symbol as usize) < wish.symbols), weight);
     }
@@ -138,5 +140,5 @@ pub(crate) async fn mine(log: &Weighted, wish: &Wish, meter: &Meter) -> Found {
     let Scored { flow, quality, .. } = rivals.swap_remove(0);
     let looser =
         Some(loosened(&flow, &misfits, &sample, wish.taste.least_share)).filter(|looser| wish.admits(looser, 0.0));
-    Found { flow: looser.unwrap_or(flow), quality, is_cut_short }
+    Found { flow: looser.unwrap_or(flow), quality, is_cut_short: is_cut_short || is_stinted }
 }

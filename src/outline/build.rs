@@ -164,7 +164,8 @@ impl<'a> Builder<'a> {
                 let nothing = Arm { body: vec![], taken, decider: None };
                 (operator, arms) = (Operator::Alt, std::mem::take(inner).into_iter().chain([nothing]).collect());
             }
-            arms.retain(|arm| !self.sets[arm.taken].is_empty());
+            let is_odd = |step: &Step| level.oddities.contains_key(&Some(step.played));
+            arms.retain(|arm| !self.sets[arm.taken].is_empty() || steps_of(&arm.body).any(is_odd));
             self.decide(operator, &mut arms, level).await;
             for arm in &mut arms {
                 arm.body = Box::pin(self.finish(std::mem::take(&mut arm.body), level, is_last)).await;

@@ -85,6 +85,29 @@ impl Coder<'_> {
         near.min_by_key(misfit)
     }
 
+    /// Whether each `second` answers an earlier `first`, often in the same episode and often not. Several cases are then under
+    /// way at once, and cuts would invent loops and options.
+    fn is_straddled(&self, cuts: &Cuts, first: Kind, second: Kind) -> bool {
+        let (mut unasked, mut answers, mut together, mut uneven) = (0, 0, 0, 0);
+        for trace in self.sample.iter() {
+            let mut open = 0u32;
+            for episode in cuts.apply(trace, |&kind| kind) {
+                let [asked, answered] =
+                    [first, second].map(|own| episode.iter().filter(|&&kind| kind == own).count() as u32);
+                unasked += answered.saturating_sub(open + asked);
+                open = (open + asked).saturating_sub(answered);
+                answers += answered;
+                together += asked.min(answered);
+                uneven += asked.abs_diff(answered);
+            }
+            unasked += open;
+        }
+        let straddling = uneven.saturating_sub(unasked);
+        straddling > STRONG_INSTANCES.max(4 * unasked)
+            && STRADDLING.reached(straddling, answers)
+            && 3 * together > answers
+    }
+
     /// With the kinds that mostly come before a start as ends. What follows them is then an episode of its own.
     fn with_ends(&self, cuts: &Cuts, tried: &[(Kind, usize)]) -> Cuts {
         let mut last: HashMap<Kind, usize> = HashMap::default();
@@ -141,6 +164,10 @@ fn choose(sample: &Sequences) -> Option<Cuts> {
     }
     let ended = coder.with_ends(&cuts, tried);
     let is_better = coder.cost(&ended, true).zip(coder.cost(&cuts, true)).is_some_and(|(new, old)| new < old);
+    let are_as_many = |a: &(Kind, usize), b: &(Kind, usize)| a.0 != b.0 && 50 * a.1.abs_diff(b.1) <= a.1;
+    if tried.iter().any(|a| tried.iter().any(|b| are_as_many(a, b) && coder.is_straddled(&cuts, a.0, b.0))) {
+        return None;
+    }
     let blind: f64 = counts.iter().map(|&(_, count)| count as f64 * libm::log2(events / count as f64)).sum();
     (bits < blind * REGULAR_EPISODES[usize::from(sample.len() < STRONG_INSTANCES as usize)]).then_some(if is_better {
         ended

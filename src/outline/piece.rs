@@ -151,6 +151,15 @@ pub fn steps_of(pieces: &[Piece]) -> impl Iterator<Item = &Step> {
     descendants(pieces).filter_map(|piece| if let Piece::Step(step) = piece { Some(step) } else { None })
 }
 
+/// The first step that every pass through the pieces has.
+pub fn certain_step(pieces: &[Piece]) -> Option<&Step> {
+    pieces.iter().find_map(|piece| match piece {
+        Piece::Step(step) => Some(step),
+        Piece::Fragment(Operator::Alt | Operator::Opt(_), _) => None,
+        Piece::Fragment(_, arms) => arms.iter().find_map(|arm| certain_step(&arm.body)),
+    })
+}
+
 pub fn descendants(pieces: &[Piece]) -> impl Iterator<Item = &Piece> {
     let mut open = vec![pieces.iter()];
     std::iter::from_fn(move || {

@@ -7,7 +7,7 @@ use super::runs::{Runs, Variants};
 use crate::log::NONE;
 use crate::model::tree::{Part, Symbol};
 use crate::model::{Aligner, Beam, Move};
-use crate::thresholds::{COUNTING_BEAMS, KEPT_STATES, LONGEST_TRIED_TRACE, QUICK_SCENARIO_WORK};
+use crate::thresholds::{COUNTING_BEAMS, FREE_COUNTING, KEPT_STATES, LONGEST_TRIED_TRACE};
 use crate::work::Meter;
 use foldhash::HashMap;
 use std::collections::{BTreeMap, VecDeque};
@@ -17,6 +17,7 @@ use std::collections::{BTreeMap, VecDeque};
 struct Hit {
     step: usize,
     restarts: u16,
+    is_played: bool,
     /// The event's place in the run. For a skip: that of the event before, or [`NONE`].
     at: u32,
 }
@@ -110,11 +111,16 @@ impl Counter<'_> {
                 Move::Extra => extras.push((read, hits.last().map(|hit| hit.step))),
                 Move::Play(edge) => {
                     self.entries.push(Entry { set: self.steps[usize::from(edge.step)].0, at: read, before: NONE });
-                    hits.push(Hit { step: edge.step.into(), restarts: edge.restarts, at: read });
+                    hits.push(Hit { step: edge.step.into(), restarts: edge.restarts, is_played: true, at: read });
                 }
                 Move::Skip(edge) => {
                     skips.push(hits.len());
-                    hits.push(Hit { step: edge.step.into(), restarts: edge.restarts, at: read.wrapping_sub(1) });
+                    hits.push(Hit {
+                        step: edge.step.into(),
+                        restarts: edge.restarts,
+                        is_played: false,
+                        at: read.wrapping_sub(1),
+                    });
                 }
             }
             read += u32::from(!matches!(moved, Move::Skip(_)));
@@ -168,7 +174,8 @@ impl Counter<'_> {
                     let next = after(branch, first);
                     let within: Vec<Hit> =
                         own.iter().copied().filter(|hit| (first[0]..next[0]).contains(&hit.step)).collect();
-                    if let Some(hit) = within.first() {
+                    // A run that does nothing of a choice's branch has not taken it, though that may be the nearest.
+                    if let Some(hit) = within.iter().find(|hit| hit.is_played || *operator != Operator::Alt) {
                         self.entries.push(Entry { set: arm.taken, at: hit.at, before: *before });
                     }
                     let is_loop = matches!(operator, Operator::Loop { .. });
@@ -227,7 +234,7 @@ pub async fn tally(
             aligner.automaton.forget_states();
         }
         events += run.len() as u64;
-        let spent = (meter.spent() - begun).saturating_sub(QUICK_SCENARIO_WORK);
+        let spent = (meter.spent() - begun).saturating_sub(FREE_COUNTING);
         let is_affordable = |beam: &(u32, usize, u64)| {
             spent <= beam.2.saturating_mul(events) && (run.len() <= LONGEST_TRIED_TRACE || beam.0 < 8)
         };

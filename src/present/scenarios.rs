@@ -3,7 +3,7 @@
 use super::Outline;
 use crate::error::{Result, SettingError, fail};
 use crate::macros::{apply, shared_type};
-use crate::outline::piece::{Arm, Piece, SetId, Unit, steps_of};
+use crate::outline::piece::{Arm, Piece, SetId, Unit, certain_step, steps_of};
 use crate::outline::{Outlines, Trust};
 use crate::slice::Sliced;
 use crate::thresholds::{DETAILS, QUICK_SCENARIO_WORK, SCENARIO_WORK};
@@ -53,7 +53,7 @@ impl Trust {
 #[apply(shared_type)]
 #[non_exhaustive]
 pub struct ScenarioRow {
-    /// The short names of its first steps.
+    /// The short names of its steps, each once.
     pub events: Vec<String>,
     /// How many steps it has, folded ones too.
     pub steps: usize,
@@ -141,7 +141,7 @@ impl Scenarios {
         let outline = Outline::new(self.outlines.all[scenario].clone());
         let named = |(set, arm, is_taken): (SetId, &Arm, bool)| {
             let verb = if is_taken { "goes on with" } else { "does without" };
-            Some((set, format!("{verb} {}", outline.step_name(steps_of(&arm.body).next()?))))
+            Some((set, format!("{verb} {}", outline.step_name(certain_step(&arm.body)?))))
         };
         let (set, words) = self.outlines.branch_of(scenario, traces).and_then(named).unzip();
         BranchLink { scenario, set, words: words.unwrap_or_else(|| "goes another usual way".into()) }
@@ -151,7 +151,7 @@ impl Scenarios {
 impl Outline {
     /// Its figures.
     pub fn row(&self) -> ScenarioRow {
-        const SHOWN: usize = 8;
+        const SHOWN: usize = 500;
         let outline = &self.mined;
         let key = outline.is_by_second_key.then(|| outline.log.keys[0].name.clone());
         let mut seen = HashSet::default();

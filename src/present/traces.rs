@@ -1,10 +1,12 @@
 //! The distinct traces of a log by frequency, and finding one trace by its key.
 
+use super::chart::brief;
 use crate::error::{Result, RuleError};
+use crate::log::Kind;
 use crate::macros::{apply, shared_type};
-use crate::scenario::short_names;
 use crate::slice::Sliced;
 use crate::thresholds::NAMES_SUGGESTED;
+use foldhash::HashMap;
 
 /// One of a log's traces.
 #[apply(shared_type)]
@@ -33,12 +35,9 @@ pub struct DistinctTrace {
     pub length: usize,
     /// The short name of its first event.
     pub begins: String,
-    /// Those of the kinds that set it apart from the commonest trace that begins alike; else its next events.
-    pub events: Vec<String>,
-    /// The kinds that the commonest has and it lacks.
-    pub lacks: Vec<String>,
-    /// Whether `events` and `lacks` are such a difference.
-    pub is_difference: bool,
+    /// What sets it apart from the commonest trace that begins alike, such as `+ refund`, `− ship` or `pick × 3`. For that
+    /// trace itself, its next events.
+    pub rest: Vec<String>,
 }
 
 const SHOWN_EVENTS: usize = 8;
@@ -59,29 +58,35 @@ pub fn name(log: &Sliced, trace: usize) -> Option<TraceName> {
     copy(log, distinct, at - all.range(distinct).start)
 }
 
+fn differences(own: &[Kind], usual: &[Kind], name: impl Fn(Kind) -> String) -> Vec<String> {
+    let mut counts: HashMap<Kind, [usize; 2]> = HashMap::default();
+    for (side, kinds) in [own, usual].into_iter().enumerate() {
+        kinds.iter().for_each(|&kind| counts.entry(kind).or_default()[side] += 1);
+    }
+    let words = |&kind: &Kind| match counts.remove(&kind).filter(|[own, usual]| own != usual)? {
+        [0, _] => Some(format!("− {}", name(kind))),
+        [1, 0] => Some(format!("+ {}", name(kind))),
+        [times, usual] => Some(format!("{}{} × {times}", if usual == 0 { "+ " } else { "" }, name(kind))),
+    };
+    let mut all: Vec<String> = own.iter().chain(usual).filter_map(words).take(SHOWN_EVENTS).collect();
+    if all.is_empty() {
+        let changed = own.iter().zip(usual).skip_while(|(a, b)| a == b).take(SHOWN_EVENTS);
+        all = changed.map(|(&kind, _)| name(kind)).collect();
+        all.iter_mut().take(1).for_each(|first| first.insert_str(0, "another order: "));
+    }
+    all
+}
+
 pub fn distinct(log: &Sliced, offset: usize, limit: usize) -> Vec<DistinctTrace> {
     let traces = &log.merged().corpus.traces;
-    let names = |kinds: &[u32]| {
-        let kinds = kinds.iter().take(SHOWN_EVENTS).map(|&kind| log.log().kinds.get(kind));
-        short_names(kinds).into_iter().map(String::from).collect::<Vec<_>>()
-    };
-    let beyond = |own: &[u32], other: &[u32]| {
-        let mut known: foldhash::HashSet<u32> = other.iter().copied().collect();
-        own.iter().copied().filter(|&kind| known.insert(kind)).collect::<Vec<_>>()
-    };
+    let name = |kind: Kind| brief(log.log().kinds.get(kind).label).to_owned();
     let row = |nth: usize| {
         let own = traces.get(nth);
-        let usual = traces.iter().take(nth.min(COMPARED)).find(|other| other[0] == own[0]).unwrap_or(own);
-        let (more, lacks) = (beyond(own, usual), beyond(usual, own));
-        let is_difference = more.len() + lacks.len() > 0;
-        Some(DistinctTrace {
-            first: copy(log, nth, 0)?,
-            length: own.len(),
-            begins: names(&own[..1]).concat(),
-            events: names(if is_difference { &more } else { &own[1..] }),
-            lacks: names(&lacks),
-            is_difference,
-        })
+        let rest = match traces.iter().take(nth.min(COMPARED)).find(|other| other[0] == own[0]) {
+            Some(usual) => differences(own, usual, name),
+            None => own[1..].iter().copied().take(SHOWN_EVENTS).map(name).collect(),
+        };
+        Some(DistinctTrace { first: copy(log, nth, 0)?, length: own.len(), begins: name(own[0]), rest })
     };
     (offset..traces.len()).take(limit).filter_map(row).collect()
 }

@@ -112,3 +112,14 @@ test("an export of one trace opens on its chart", async ({ page, site }) => {
   await expect(page.getByRole("button", { name: "1 trace follows" })).toBeVisible();
   await expect(chart(page).locator("[data-part=bar]").first()).toBeVisible();
 });
+
+test("a chosen part does not outlive its log, and the filter finds scenarios", async ({ page, site }) => {
+  await open(page, site, `${BRANCHES}${"wake eat sleep\n".repeat(50)}`);
+  await page.getByLabel("Filter by event").fill("EAT");
+  await expect(page.getByRole("list", { name: "Scenarios" }).getByRole("link")).toHaveCount(1);
+  await part(page, "wake").click();
+  await expect(page.getByRole("complementary")).toContainText("50 traces");
+  await page.reload();
+  await expect(part(page, "placeOrder")).toBeVisible();
+  await expect(page.getByRole("complementary")).toHaveCount(0);
+});

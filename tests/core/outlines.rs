@@ -180,6 +180,7 @@ fn calls_fold_and_a_trace_lies_over_its_scenario() {
     let done: Vec<&str> = steps.filter(|(_, detail)| !detail.is_faded).map(|(step, _)| &*step.label).collect();
     assert_eq!(done, ["placeOrder", "reserve", "UPDATE", "charge", "commit", "sendReceipt"]);
     assert_eq!(over.marks.iter().map(|mark| (mark.step, &*mark.text)).collect::<Vec<_>>(), [(5, "missing")]);
+    assert!(over.lines().iter().any(|line| line.contains("release") && line.contains("not in this trace")));
     assert_eq!(mined(&log).of_trace(57), Some(0));
 }
 
@@ -201,14 +202,16 @@ fn a_usual_branch_excuses_a_rule_and_a_fault_does_not() {
 #[test]
 fn traces_are_listed_by_frequency_and_found_by_key() {
     let log = open("case,activity\nx1,a\nx1,c\nx2,a\nx2,b\ny7,a\ny7,b\n", &ReadSettings::default()).unwrap();
-    let rows: Vec<_> = log
-        .distinct_traces(0, 9)
-        .into_iter()
-        .map(|row| (row.first.name, row.first.copies, row.events, row.lacks))
-        .collect();
+    let rows = |log: &Workspace| {
+        log.distinct_traces(0, 9)
+            .into_iter()
+            .map(|row| format!("{} {}", row.first.copies, row.rest.join(", ")))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(rows(&log), ["2 b", "1 + c, − b"]);
     assert_eq!(
-        rows,
-        [("x2".into(), 2, vec!["b".to_owned()], vec![]), ("x1".into(), 1, vec!["c".into()], vec!["b".to_owned()])]
+        rows(&workspace(&copies(&[("abc", 3), ("abbc", 2), ("acb", 1)]))),
+        ["3 b, c", "2 b × 2", "1 another order: c, b"]
     );
     assert_eq!(["X2", "y", "#1"].map(|key| log.find_traces(key).unwrap()), [[2], [3], [1]]);
     assert!(log.find_traces("x").unwrap_err().to_string().starts_with("2 traces have “x” in their key"));
@@ -269,4 +272,21 @@ fn the_commands_write_each_output() {
     for words in [&["trace", "nobody"][..], &["scenarios", "--number", "2"], &["scenarios", "--detail", "9"]] {
         assert_eq!((out(words).status, &*out(words).out), (2, ""));
     }
+}
+
+#[test]
+fn a_branch_counts_only_the_traces_that_do_something_of_it() {
+    let found = only(&workspace(&copies(&[("abz", 880), ("acz", 115), ("adz", 5)])));
+    let lines = found.chart().lines();
+    assert!(lines.contains(&"alt  880 traces".into()) && lines.contains(&"else  115 traces".into()), "{lines:?}");
+    // It is named by a step that all of them have.
+    let drawn = only(&workspace(&copies(&[("arpqz", 30), ("apqz", 120), ("axyz", 50)]))).draw(&Folding::default());
+    assert!(drawn.handles.iter().any(|handle| handle.what == "the branch with “p”: 150 traces"));
+}
+
+#[test]
+fn handshakes_that_overlap_get_no_invented_loop() {
+    let mut random = Random(4);
+    let long: String = (0..300).map(|_| ["abc", "abc", "abc", "aabcbc", "abacbc"][random.below(5)]).collect();
+    assert_eq!(shapes(&mined(&workspace(&[long]))), ["{b}, c"]);
 }

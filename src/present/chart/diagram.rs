@@ -1,5 +1,6 @@
 //! A chart as lifelines, rows and nested frames, which the picture and every export share.
 
+use super::names::{brief, without_location};
 use super::{Chart, Mark, StepDetail};
 use crate::limits;
 use crate::log::{EventName, Names};
@@ -102,10 +103,10 @@ impl Pill {
 impl Row {
     /// Its label with all that stands beside it, for where there is only text.
     pub fn in_words(&self) -> String {
-        let StepDetail { time, folded, .. } = &self.detail;
-        let facts =
-            [time.clone(), if *folded > 0 { format!("{} within", count(*folded, "step")) } else { String::new() }];
-        let facts: Vec<String> = facts.into_iter().filter(|fact| !fact.is_empty()).collect();
+        let StepDetail { time, folded, is_faded, .. } = &self.detail;
+        let within = (*folded > 0).then(|| format!("{} within", count(*folded, "step")));
+        let facts = [(!time.is_empty()).then(|| time.clone()), within, is_faded.then(|| "not in this trace".into())];
+        let facts: Vec<String> = facts.into_iter().flatten().collect();
         let pills: Vec<&str> = self.pills.iter().map(|pill| &*pill.text).collect();
         let enclosed = |open, text: String, close| if text.is_empty() { text } else { format!(" {open}{text}{close}") };
         format!("{}{}{}", self.label, enclosed('(', facts.join(", "), ')'), enclosed('[', pills.join(", "), ']'))
@@ -206,29 +207,6 @@ struct Builder<'a> {
 }
 
 const MOST_PILLS: usize = 6;
-
-/// A profiler names a function `name (path:line)`, and makes it its own lifeline. Its file tells a scenario better.
-fn without_location(name: &str) -> Option<(&str, &str)> {
-    let (function, location) = name.strip_suffix(')')?.rsplit_once(" (")?;
-    let (path, _) = location.rsplit_once(':').filter(|(_, line)| line.parse::<u32>().is_ok())?;
-    Some((function, path.rsplit(['/', '\\']).find(|part| !part.starts_with("__init__."))?))
-}
-
-/// The name of a step as a mined scenario or a trace shows it.
-pub fn brief(label: &str) -> &str {
-    let is_word =
-        |text: &str| text.starts_with(char::is_alphabetic) && text.chars().all(|c| c.is_alphanumeric() || c == '_');
-    let is_service = |name: &str| {
-        name.split('.').all(is_word)
-            && name.rsplit_once('.').is_some_and(|(_, last)| last.starts_with(char::is_uppercase))
-    };
-    // gRPC names a call `package.Service/Method`, and its lifeline has the service.
-    let method = label
-        .trim_start_matches('/')
-        .split_once('/')
-        .filter(|(service, method)| is_service(service) && is_word(method));
-    method.map(|(_, method)| method).or(without_location(label).map(|(function, _)| function)).unwrap_or(label)
-}
 
 fn bands(is_premise: &[bool]) -> Vec<Band> {
     let (Some(first), Some(last)) = (is_premise.iter().position(|&is| is), is_premise.iter().rposition(|&is| is))

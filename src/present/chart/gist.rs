@@ -1,12 +1,13 @@
 //! A mined scenario or a trace in one sentence: how it begins, and its main parts.
 
 use super::Chart;
-use super::diagram::brief;
+use super::names::brief;
 use super::sentence::quoted;
 use crate::scenario::{Node, steps_of};
 use crate::words::{count, list, shorten};
 
 const MOST_PARTS: usize = 4;
+const NOTHING: &str = "nothing";
 const LONGEST_NAME: usize = 40;
 
 /// A step by its name, or the branches of a choice by theirs.
@@ -44,24 +45,19 @@ impl Chart {
                 branches.push(own);
             }
             if let Node::Alt(_) = node {
-                let same_start =
-                    branches[0].first().filter(|first| branches.iter().all(|own| own.first() == Some(first)));
-                phrases.extend(same_start.cloned());
-                let is_own = |nth: usize, phrase: &Phrase| {
-                    branches.iter().enumerate().all(|(other, all)| other == nth || !all.contains(phrase))
-                };
-                let telling = |(nth, own): (usize, &Vec<Phrase>)| {
-                    own.iter()
-                        .find(|phrase| is_own(nth, phrase))
-                        .or(own.first().filter(|_| same_start.is_none()))
-                        .cloned()
-                };
-                let mut names: Phrase = Vec::new();
-                for name in branches.iter().enumerate().filter_map(telling).flatten() {
-                    names.extend(Some(name).filter(|name| !names.contains(name)));
+                while let Some(first) =
+                    branches[0].first().filter(|first| branches.iter().all(|own| own.first() == Some(first)))
+                {
+                    phrases.push(first.clone());
+                    branches.iter_mut().for_each(|own| _ = own.remove(0));
                 }
-                let is_certain = branches.iter().enumerate().all(|branch| telling(branch).is_some());
-                names.extend((!is_certain && !names.is_empty()).then(|| "nothing".into()));
+                let mut names: Phrase = Vec::new();
+                for name in branches.iter().filter_map(|own| own.first()).flatten().filter(|name| *name != NOTHING) {
+                    names.extend(Some(name.clone()).filter(|name| !names.contains(name)));
+                }
+                let may_be_none =
+                    branches.iter().any(|own| own.first().is_none_or(|names| names.iter().any(|name| name == NOTHING)));
+                names.extend((may_be_none && !names.is_empty()).then(|| NOTHING.into()));
                 phrases.extend(Some(names).filter(|names| !names.is_empty()));
             } else if let Node::Par(_) = node {
                 // They have no order, so they are one part of the sentence.
@@ -87,10 +83,16 @@ impl Chart {
             parts.splice(MOST_PARTS - 2..parts.len() - 1, [left_out]);
         }
         let steps = self.scenario.steps().count();
+        // Beside an "or", commas would not show where a choice ends.
+        let is_chained = parts.len() > 2
+            && parts[..parts.len() - 1].iter().any(|part| part.contains("” or ") || part.contains(" or one of "));
+        let chain = parts.join(", then ");
         match (when, &parts[..]) {
             (Some(when), []) if steps == 1 => format!("{when} happens by itself."),
             (Some(when), []) => format!("When {when} happens, the rest may follow."),
             (Some(when), [only]) => format!("When {when} happens, {only} follows."),
+            (Some(when), _) if is_chained => format!("When {when} happens, next is {chain}."),
+            (None, _) if is_chained => format!("First {chain}."),
             (Some(when), [first @ .., last]) => {
                 format!(
                     "When {when} happens, {} follow{}, then {last}.",

@@ -6,11 +6,13 @@ mod gist;
 mod json;
 mod layout;
 mod lifelines;
+mod names;
 mod sentence;
 mod svg;
 mod text;
 
-pub(super) use diagram::{HandleKey, brief};
+pub(super) use diagram::HandleKey;
+pub(super) use names::brief;
 pub(super) use svg::Live;
 
 use super::style::Theme;

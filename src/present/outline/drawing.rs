@@ -4,7 +4,7 @@ use super::folding::{Fold, Folds};
 use super::{Folding, Handle, Outline, OutlineChart};
 use crate::limits;
 use crate::log::Value;
-use crate::outline::piece::{Arm, Operator, Piece, SetId, Step, Time, Unit, steps_of};
+use crate::outline::piece::{Arm, Operator, Piece, SetId, Step, Time, Unit, certain_step, steps_of};
 use crate::present::chart::HandleKey;
 use crate::present::{Chart, Mark, StepDetail};
 use crate::scenario::{Branch, Message, Node, Scenario};
@@ -172,8 +172,9 @@ impl Drawer<'_> {
     fn branch(&mut self, arm: &Arm, amount: String, pieces: &[Piece], depth: usize) -> Branch {
         let outline = self.outline;
         let note = arm.decider.map_or(amount.clone(), |decider| format!("{} · {amount}", outline.condition(decider)));
-        let first = steps_of(&arm.body).next().map_or("no step".into(), |step| outline.step_name(step));
-        let what = format!("the branch with {first}: {}", outline.amount(arm.taken));
+        let name = certain_step(&arm.body)
+            .map_or("this branch".into(), |step| format!("the branch with {}", outline.step_name(step)));
+        let what = format!("{name}: {}", outline.amount(arm.taken));
         self.handle(HandleKey::Branch(self.branches), self.chart.details.len(), arm.taken, what);
         self.branches += 1;
         let mut body = Vec::new();

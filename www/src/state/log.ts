@@ -140,3 +140,9 @@ export async function openLog(origin: Origin, { isRecovered = false, keepsMessag
     return false;
   }
 }
+
+/** A number for an address, by which a part chosen in one log is not taken for a part of another, also after a reload. */
+export function logStamp() {
+  const { events = 0, traces = 0, labels = 0 } = log.value?.summary ?? {};
+  return (events * 31 + traces) * 31 + labels;
+}

@@ -5,6 +5,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { Calls } from "../../engine/client";
 import type { CaseSet, Chart, ExcerptRow, Inspected, RuleQuestion } from "../../engine/types";
 import { playground } from "../../state/learning";
+import { logStamp } from "../../state/log";
 import { address, go } from "../../state/route";
 import { LinkButton, Problem, TableLinks, Term } from "../../ui/controls";
 import { useAnswer } from "../../ui/hooks";
@@ -95,7 +96,7 @@ function Evidence(props: EvidenceProps) {
       {branch && (
         <p class="what">
           It {branch.words}, which is no fault.{" "}
-          <a href={address("rules", { scenario: branch.scenario, set: branch.set })}>
+          <a href={address("rules", { scenario: branch.scenario, set: branch.set, of: logStamp() })}>
             See it in scenario {branch.scenario + 1}
           </a>
         </p>

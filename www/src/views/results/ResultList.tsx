@@ -57,8 +57,16 @@ function Saving({ open: { engine }, state: { slot, listing } }: Props) {
   );
 }
 
-function OverviewRules({ rows, current }: { rows: Row[]; current: number | undefined }) {
-  const [showsAll, setShowsAll] = useState(false);
+function OverviewRules({
+  rows,
+  current,
+  isFiltered,
+}: {
+  rows: Row[];
+  isFiltered: boolean;
+  current: number | undefined;
+}) {
+  const [showsAll, setShowsAll] = useState(isFiltered);
   const shown = rows.filter(({ id, isTold }) => showsAll || !isTold || id === current);
   const told = rows.length - shown.length;
   if (rows.length === 0) return null;
@@ -179,7 +187,12 @@ export function ResultList(props: Props) {
       ) : props.scenarios ? (
         <div class="overview">
           {props.scenarios}
-          <OverviewRules rows={props.overview ?? []} current={current} />
+          <OverviewRules
+            key={Boolean(listing.value.filter)}
+            isFiltered={Boolean(listing.value.filter)}
+            rows={props.overview ?? []}
+            current={current}
+          />
         </div>
       ) : (
         <VirtualList

@@ -9,7 +9,7 @@ import { type Progress, searches } from "../../state/searches";
 import { LinkButton, Menu, MenuItem, Problem, Term } from "../../ui/controls";
 import { useAnswer } from "../../ui/hooks";
 import { count, number } from "../../ui/words";
-import { ScenarioRows } from "../scenarios/ScenarioRows";
+import { matching, ScenarioRows } from "../scenarios/ScenarioRows";
 import { ScenarioStage } from "../scenarios/ScenarioStage";
 import { useScenarios } from "../scenarios/useScenarios";
 import { FlowStage, pickedPath } from "./FlowStage";
@@ -103,7 +103,7 @@ function Results({ slot, open, progress }: { slot: Slot; open: OpenLog; progress
   const [state, { calls }, { params }] = [searches[slot], open.engine, route.value];
   const [{ status, run, query }, listing, isPath] = [progress, state.listing.value, slot === "paths"];
   const claim = isPath ? "path" : "mined";
-  const hasScenarios = query.wanted === "overview" && !query.focus && !listing.filter && !progress.isHeld;
+  const hasScenarios = query.wanted === "overview" && !query.focus && !progress.isHeld;
   const scenarios = useScenarios(calls, hasScenarios, run);
   const mined = hasScenarios ? scenarios.mined : undefined;
   const isRefining = !scenarios.isFinal && !scenarios.error;
@@ -132,8 +132,9 @@ function Results({ slot, open, progress }: { slot: Slot; open: OpenLog; progress
       ? (suspects?.find(({ trace }) => trace === numberParam("trace")) ?? suspects?.[0])
       : undefined;
   // A scenario that is only a hint opens first only where no rule is strong.
-  const leads = mined?.rows[0]?.trust === "strong" || (isFinal && first?.standing !== "strong");
-  const wanted = suspect || params.has("id") ? undefined : (numberParam("scenario") ?? (leads ? 0 : undefined));
+  const [best] = matching(mined?.rows ?? [], listing.filter);
+  const leads = mined?.rows[best ?? -1]?.trust === "strong" || (isFinal && first?.standing !== "strong");
+  const wanted = suspect || params.has("id") ? undefined : (numberParam("scenario") ?? (leads ? best : undefined));
   const scenario = mined?.rows.length && wanted !== undefined ? Math.min(wanted, mined.rows.length - 1) : undefined;
   const opensOnRule = !isPath && scenario === undefined && (!hasScenarios || mined || scenarios.error);
   const id = suspect ? suspect.breaks?.[0] : (numberParam("id") ?? (opensOnRule ? first?.id : undefined));
@@ -208,6 +209,7 @@ function Results({ slot, open, progress }: { slot: Slot; open: OpenLog; progress
               {mined && (
                 <ScenarioRows
                   list={mined}
+                  filter={listing.filter}
                   isBusy={isRefining}
                   current={scenario}
                   href={(nth) => address("rules", { scenario: nth, detail: numberParam("detail") })}

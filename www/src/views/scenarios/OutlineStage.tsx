@@ -4,6 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Calls } from "../../engine/client";
 import type { Chart, Handle, OutlineQuestion } from "../../engine/types";
+import { logStamp } from "../../state/log";
 import { go, numberParam, withParams } from "../../state/route";
 import { LinkButton, Problem } from "../../ui/controls";
 import { useAnswer } from "../../ui/hooks";
@@ -33,9 +34,10 @@ export function OutlineStage({ calls, question: asked, over, hasTraceLink = fals
   }));
   // A set's number means nothing in the chart that is about to be replaced.
   const handles = value && JSON.stringify(value.question) === subject ? [...value.handles, ...value.cases] : [];
-  const candidates = handles.filter(({ set, isFold }) => set === numberParam("set") && !isFold);
+  const isOfThisLog = (numberParam("of") ?? logStamp()) === logStamp();
+  const candidates = handles.filter(({ set, isFold }) => isOfThisLog && set === numberParam("set") && !isFold);
   const chosen = candidates.find(({ key }) => key === numberParam("part")) ?? candidates[0];
-  const open = ({ set, key }: Handle) => go(withParams({ set, part: key }));
+  const open = ({ set, key }: Handle) => go(withParams({ set, part: key, of: logStamp() }));
   const onNode = (key: number) => {
     const handle = handles.find((own) => own.key === key);
     if (handle?.isFold) setFolds({ subject, all, toggled: [...toggled, handle.set] });
@@ -91,7 +93,7 @@ export function OutlineStage({ calls, question: asked, over, hasTraceLink = fals
           handle={chosen}
           trace={value.over}
           hasTraceLink={hasTraceLink}
-          onClose={() => go(withParams({ set: undefined, part: undefined }))}
+          onClose={() => go(withParams({ set: undefined, part: undefined, of: undefined }))}
         />
       )}
     </>

@@ -18,9 +18,7 @@ const addressOf = (trace: number, isOver = route.value.params.has("over")) =>
   address("traces", { trace, over: isOver ? 1 : undefined, detail: numberParam("detail") });
 
 function TraceRow({ row, unit, isCurrent }: { row: DistinctTrace; unit: string; isCurrent: boolean }) {
-  const { first, length, begins, events, lacks, isDifference } = row;
-  const differences = [...events.map((name) => `+ ${name}`), ...lacks.map((name) => `− ${name}`)];
-  const rest = (isDifference ? differences : events).join(", ");
+  const [{ first, length, begins }, rest] = [row, row.rest.join(", ")];
   return (
     <a class="result" href={addressOf(first.trace)} aria-current={isCurrent} title={rest}>
       <span class="lead code">{begins}</span>
