@@ -53,7 +53,7 @@ impl Trust {
 #[apply(shared_type)]
 #[non_exhaustive]
 pub struct ScenarioRow {
-    /// The short names of its steps, each once.
+    /// The short names of its steps, each once, from the first that always happens.
     pub events: Vec<String>,
     /// How many steps it has, folded ones too.
     pub steps: usize,
@@ -155,7 +155,11 @@ impl Outline {
         let outline = &self.mined;
         let key = outline.is_by_second_key.then(|| outline.log.keys[0].name.clone());
         let mut seen = HashSet::default();
-        let labels = steps_of(&outline.body).map(|step| self.label(step.kind)).filter(|label| seen.insert(*label));
+        let labels = certain_step(&outline.body)
+            .into_iter()
+            .chain(steps_of(&outline.body))
+            .map(|step| self.label(step.kind))
+            .filter(|label| seen.insert(*label));
         let events = labels.take(SHOWN).map(String::from).collect();
         let mut failed = HashSet::default();
         for step in steps_of(&outline.body).take(usize::from(matches!(outline.body[..], [Piece::Step(_)]))) {

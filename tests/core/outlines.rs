@@ -290,3 +290,16 @@ fn handshakes_that_overlap_get_no_invented_loop() {
     let long: String = (0..300).map(|_| ["abc", "abc", "abc", "aabcbc", "abacbc"][random.below(5)]).collect();
     assert_eq!(shapes(&mined(&workspace(&[long]))), ["{b}, c"]);
 }
+
+#[test]
+fn among_many_marks_only_the_commonest_are_amber() {
+    let whole = "abcdefghijklm";
+    let lacking = |(nth, step): (usize, char)| vec![whole.replace(step, ""); 1 + nth / 9];
+    let log: Vec<String> =
+        whole.chars().take(12).enumerate().flat_map(lacking).chain(vec![whole.into(); 985]).collect();
+    let chart = only(&workspace(&log)).chart();
+    assert_eq!(
+        (chart.marks.iter().map(|mark| mark.step).collect::<Vec<_>>(), chart.remarks.len()),
+        (vec![9, 10, 11], 9)
+    );
+}

@@ -19,6 +19,8 @@ struct Drawer<'a> {
     folds: Folds<'a>,
     /// The positions of the trace that lies over it.
     over: Option<Range<usize>>,
+    /// Oddities with fewer spots than this are grey.
+    least_amber: usize,
     chart: Chart,
     handles: Vec<Handle>,
     branches: usize,
@@ -30,6 +32,16 @@ struct Drawer<'a> {
 fn nesting(pieces: &[Piece]) -> usize {
     let arms = pieces.iter().flat_map(|piece| if let Piece::Fragment(_, arms) = piece { &arms[..] } else { &[] });
     arms.map(|arm| 1 + nesting(&arm.body)).max().unwrap_or(0)
+}
+
+/// Where nearly every step has an oddity, amber on them all would point at nothing.
+fn least_amber(outline: &Outline) -> usize {
+    const MANY_MARKS: usize = 8;
+    const ALWAYS_AMBER: usize = 3;
+    let marked = steps_of(&outline.mined.body).flat_map(|step| step.oddities.iter().take(MARKS_OF_A_STEP));
+    let mut sizes: Vec<usize> = marked.map(|oddity| outline.mined.sets[oddity.1].len()).collect();
+    sizes.sort_unstable_by(|a, b| b.cmp(a));
+    if sizes.len() > MANY_MARKS { sizes[ALWAYS_AMBER - 1].min(outline.mined.cases() / 100) } else { 0 }
 }
 
 fn rounds_node([min, max]: [u32; 2], at_once: bool, round: Branch) -> Node {
@@ -46,6 +58,10 @@ impl Drawer<'_> {
         self.over
             .as_ref()
             .map_or(self.outline.mined.sets[set].len(), |trace| self.outline.mined.spots_within(set, trace).len())
+    }
+
+    fn is_amber(&self, set: SetId) -> bool {
+        self.over.is_some() || self.outline.mined.sets[set].len() >= self.least_amber
     }
 
     fn handle(&mut self, key: HandleKey, step: usize, set: SetId, what: String) {
@@ -82,13 +98,18 @@ impl Drawer<'_> {
         for &(oddity, set) in step.oddities.iter().take(rarer.map_or(usize::MAX, |_| MARKS_OF_A_STEP - 1)) {
             match mined.is_cut_off(oddity, set) {
                 true => self.pill(nth, false, set, ["cut off by the file".into(), outline.describe(step, oddity)]),
-                false => self.pill(nth, true, set, [outline.briefly(step, oddity), outline.describe(step, oddity)]),
+                false => self.pill(
+                    nth,
+                    self.is_amber(set),
+                    set,
+                    [outline.briefly(step, oddity), outline.describe(step, oddity)],
+                ),
             }
         }
         if let Some(set) = rarer {
             self.pill(
                 nth,
-                true,
+                self.is_amber(set),
                 set,
                 ["differs otherwise".into(), format!("other differences at {}", outline.step_name(step))],
             );
@@ -237,7 +258,18 @@ impl Outline {
         };
         let (handles, times, numbers) = Default::default();
         let (folds, over) = (Folds::new(outline), over.map(|trace| traces.range(trace)));
-        let mut drawer = Drawer { outline: self, folding, folds, over, chart, handles, branches: 0, times, numbers };
+        let mut drawer = Drawer {
+            outline: self,
+            folding,
+            folds,
+            least_amber: least_amber(self),
+            over,
+            chart,
+            handles,
+            branches: 0,
+            times,
+            numbers,
+        };
         let mut body = Vec::new();
         drawer.pieces(&outline.body, 0, &mut body);
         let Drawer { mut chart, handles, times, .. } = drawer;

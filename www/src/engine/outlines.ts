@@ -5,6 +5,9 @@ import { Kept } from "./kept";
 import type { Tasks } from "./tasks";
 import { type OutlineQuestion, USUAL_DETAIL } from "./types";
 
+/** The list shows that they are being refined. Only a very large log takes long enough to need a way to stop that. */
+const USUAL_MS = 8000;
+
 export class Outlines {
   /** Rules are held against the usual detail, so the slider does not displace that. */
   private readonly usual: Kept<ScenarioQuery, Scenarios>;
@@ -19,7 +22,7 @@ export class Outlines {
     tasks: Tasks,
   ) {
     const mine = (query: ScenarioQuery, control: AbortController) =>
-      tasks.run<Scenarios>("Finding the scenarios", log().startScenarios(query), control);
+      tasks.run<Scenarios>("Finding the scenarios", log().startScenarios(query), control, USUAL_MS);
     this.usual = new Kept(mine);
     this.others = new Kept(mine, 3);
   }

@@ -23,8 +23,8 @@ export class Tasks {
   constructor(private readonly report: (doing: string | undefined) => void) {}
 
   /** `T` is what the engine's documentation says that the task gives. */
-  async run<T>(doing: string, task: Task, control = new AbortController()): Promise<T> {
-    const noticeable = performance.now() + NOTICEABLE_MS;
+  async run<T>(doing: string, task: Task, control = new AbortController(), quietMs = NOTICEABLE_MS): Promise<T> {
+    const noticeable = performance.now() + quietMs;
     this.running.set(control, undefined);
     try {
       while (!control.signal.aborted) {

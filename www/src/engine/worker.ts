@@ -62,6 +62,14 @@ const findScenarios = () =>
     })
     .catch(() => {});
 
+/** Rules wait for the scenarios that may excuse their exceptions, but not where a first look finds no confident one. */
+async function untilRulesMayStart(scenariosFound: Promise<void>) {
+  const isPromising = outlines.scenarios({ quick: true }, (found) =>
+    found.list().rows.some(({ trust }) => trust === "strong"),
+  );
+  if (await isPromising.catch(() => false)) await scenariosFound;
+}
+
 const inspections = new Kept(inspect);
 const ruleFileOf = (search: wasm.Search) => tasks.run<string>("Making the rules file", search.startRuleFile());
 
@@ -140,10 +148,13 @@ const engine = {
     const [search, old] = [log().search(query, Math.min(workers, MOST_WORKERS)), runners.get(slot)];
     old?.stop();
     old?.finished.catch(() => {}).then(() => old.search.free());
-    const runner = new Runner(search, borrow, report, query.wanted === "overview" ? findScenarios() : undefined);
+    const scenariosFound = query.wanted === "overview" ? findScenarios() : undefined;
+    const runner = new Runner(search, borrow, report, scenariosFound && untilRulesMayStart(scenariosFound));
     runners.set(slot, runner);
     const status = await runner.finished;
-    await withScenarios((found) => runners.get(slot) === runner && search.explain(found));
+    const explain = () => withScenarios((found) => runners.get(slot) === runner && search.explain(found));
+    if (hasScenarios) await explain();
+    else scenariosFound?.then(explain).catch(() => {});
     return status;
   },
   stop: (slot: Slot) => runners.get(slot)?.stop(),
