@@ -64,8 +64,14 @@ impl Drawer<'_> {
         self.over.is_some() || self.outline.mined.sets[set].len() >= self.least_amber
     }
 
+    /// A call goes by its first event, which a refined scenario has too.
+    fn fold_of(&self, played: SetId) -> Option<usize> {
+        self.outline.mined.sets[played].first().map(|spot| spot.position as usize)
+    }
+
     fn handle(&mut self, key: HandleKey, step: usize, set: SetId, what: String) {
-        let (is_odd, is_fold) = (matches!(key, HandleKey::Mark(_)), matches!(key, HandleKey::Fold(_)));
+        let is_odd = matches!(key, HandleKey::Mark(_));
+        let fold = self.fold_of(set).filter(|_| matches!(key, HandleKey::Fold(_)));
         self.handles.push(Handle {
             key: key.number(),
             set,
@@ -73,7 +79,7 @@ impl Drawer<'_> {
             what,
             step,
             is_odd,
-            is_fold,
+            fold,
         });
     }
 
@@ -146,7 +152,7 @@ impl Drawer<'_> {
 
     fn step(&mut self, step: &Step, depth: usize, nodes: &mut Vec<Node>) {
         let (outline, nth) = (self.outline, self.chart.details.len());
-        let presses = self.folding.toggled.iter().filter(|&&set| set == step.played).count();
+        let presses = self.folding.toggled.iter().filter(|&&fold| Some(fold) == self.fold_of(step.played)).count();
         let has_room = depth + nesting(&step.inner) < limits::FRAGMENT_NESTING;
         let fold = if has_room { self.folds.of(step, self.folding.all, presses) } else { Fold::Closed };
         let shown: Vec<&Piece> = self.folds.shown(step, fold).collect();
@@ -288,7 +294,7 @@ impl Outline {
                 if size == 1 { "s" } else { "" },
                 if is_odd { "" } else { " this" }
             );
-            Handle { key: 0, set, count: size, what, step: 0, is_odd, is_fold: false }
+            Handle { key: 0, set, count: size, what, step: 0, is_odd, fold: None }
         };
         let cases = [whole(outline.following, "follow", false), whole(outline.differing, "differ", true)];
         OutlineChart { chart: Chart { scenario: Scenario { body }, ..chart }, handles, cases }

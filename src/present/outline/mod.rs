@@ -19,7 +19,7 @@ use std::rc::Rc;
 pub struct Folding {
     /// Start from all unfolded.
     pub all: bool,
-    /// The calls whose folds were pressed, each by its [`Handle::set`] and once for each press. A press shows more of
+    /// The calls whose folds were pressed, each by its [`Handle::fold`] and once for each press. A press shows more of
     /// a call, until all is shown, and then folds it.
     pub toggled: Vec<usize>,
     /// A trace (from 1) to lay over the scenario: what it does not do fades, and only its own oddities are marked.
@@ -42,8 +42,8 @@ pub struct Handle {
     pub step: usize,
     /// Whether it is a mark.
     pub is_odd: bool,
-    /// Whether it folds or unfolds its call.
-    pub is_fold: bool,
+    /// If it folds or unfolds its call: the number for [`Folding::toggled`], which holds at any detail.
+    pub fold: Option<usize>,
 }
 
 /// An outline as it is folded.

@@ -24,7 +24,6 @@ interface Props {
 export function Picture({ svg, label, onNode, node, step, hasZoom = true, children }: Props) {
   const [ref, { width }] = useSize<HTMLDivElement>();
   const [zoom, setZoom] = useState<number | "fit" | undefined>(undefined);
-  const pressed = useRef<string | undefined>(undefined);
   const drag = useRef<{ x: number; y: number } | undefined>(undefined);
   const [, ownWidth = "1", ownHeight = "1"] = /width="(\d+)" height="(\d+)"/.exec(svg) ?? [];
   const largest = largeType.value ? 1.6 : 1.15;
@@ -45,11 +44,10 @@ export function Picture({ svg, label, onNode, node, step, hasZoom = true, childr
       box.ariaCurrent = box.getAttribute("data-node") === String(node) ? "true" : null;
     pinHeads();
   });
-  // A fold draws the picture anew, and the keyboard stays on it.
+  // When the picture is drawn anew, the keyboard stays where it was.
+  const focused = ref.current?.querySelector("[data-node]:focus")?.getAttribute("data-node");
   useLayoutEffect(() => {
-    if (document.activeElement === document.body)
-      ref.current?.querySelector<SVGElement>(`[data-node="${pressed.current}"]`)?.focus({ preventScroll: true });
-    pressed.current = undefined;
+    ref.current?.querySelector<SVGElement>(`[data-node="${focused}"]`)?.focus({ preventScroll: true });
   }, [svg]);
   useLayoutEffect(() => {
     const [frame, row] = [ref.current, ref.current?.querySelector(`[data-step="${step}"]`)?.getBoundingClientRect()];
@@ -62,7 +60,6 @@ export function Picture({ svg, label, onNode, node, step, hasZoom = true, childr
     const chosen = (event.target as Element).closest("[data-node]")?.getAttribute("data-node");
     if (!chosen) return;
     event.preventDefault();
-    pressed.current = event.type === "keydown" ? chosen : undefined;
     onNode?.(Number(chosen));
   };
   const pan = (event: PointerEvent) => {

@@ -25,8 +25,10 @@ interface Props {
 
 export function OutlineStage({ calls, question: asked, over, hasTraceLink = false, others, above, beside }: Props) {
   const subject = JSON.stringify(asked);
-  const [folds, setFolds] = useState({ subject, all: false, toggled: [] as number[] });
-  const { all, toggled } = folds.subject === subject ? folds : { all: false, toggled: [] };
+  // Folds outlast a first look, which is replaced unasked.
+  const drawn = "trace" in asked ? subject : asked.scenario;
+  const [folds, setFolds] = useState({ drawn, all: false, toggled: [] as number[] });
+  const { all, toggled } = folds.drawn === drawn ? folds : { all: false, toggled: [] };
   const { value, error } = useAnswer([asked, all, toggled, over], async () => ({
     question: asked,
     over,
@@ -35,12 +37,12 @@ export function OutlineStage({ calls, question: asked, over, hasTraceLink = fals
   // A set's number means nothing in the chart that is about to be replaced.
   const handles = value && JSON.stringify(value.question) === subject ? [...value.handles, ...value.cases] : [];
   const isOfThisLog = (numberParam("of") ?? logStamp()) === logStamp();
-  const candidates = handles.filter(({ set, isFold }) => isOfThisLog && set === numberParam("set") && !isFold);
+  const candidates = handles.filter(({ set, fold }) => isOfThisLog && set === numberParam("set") && fold === undefined);
   const chosen = candidates.find(({ key }) => key === numberParam("part")) ?? candidates[0];
   const open = ({ set, key }: Handle) => go(withParams({ set, part: key, of: logStamp() }));
   const onNode = (key: number) => {
-    const handle = handles.find((own) => own.key === key);
-    if (handle?.isFold) setFolds({ subject, all, toggled: [...toggled, handle.set] });
+    const handle = value?.handles.find((own) => own.key === key);
+    if (handle?.fold !== undefined) setFolds({ drawn, all, toggled: [...toggled, handle.fold] });
     else if (handle) open(handle);
   };
   const counts =
@@ -76,7 +78,7 @@ export function OutlineStage({ calls, question: asked, over, hasTraceLink = fals
               (isFolded || all || toggled.length > 0) && (
                 <button
                   type="button"
-                  onClick={() => setFolds({ subject, all: Boolean(isFolded) && !all, toggled: [] })}
+                  onClick={() => setFolds({ drawn, all: Boolean(isFolded) && !all, toggled: [] })}
                 >
                   {isFolded && !all ? "Unfold all" : "Fold as at first"}
                 </button>
