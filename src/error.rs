@@ -134,6 +134,12 @@ pub(crate) enum RuleError {
         rule: String,
     },
     NoRules,
+    /// Findings cannot be called normal in a file of typed rules.
+    TypedStayAsTheyAre,
+    NoSuchFinding {
+        number: usize,
+        groups: usize,
+    },
     NoSuchEvent(Misspelt),
     /// With how many keys have this text, and a few of them; or else a few others.
     NoSuchTrace {

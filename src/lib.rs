@@ -33,6 +33,7 @@ mod log;
 mod macros;
 mod mine;
 mod model;
+mod norms;
 mod outline;
 mod pattern;
 mod present;
@@ -54,7 +55,7 @@ mod workspace;
 pub use check::{CheckVerdict, Claim, RuleFile};
 pub use error::{Error, ErrorKind, Result};
 pub use mine::Target;
-pub use present::{Audience, Audit, CaseSet, Chart, ChartFormat, Inspection, Outline, Scenarios, Theme};
+pub use present::{Audience, Audit, CaseSet, Chart, ChartFormat, Comparison, Inspection, Outline, Scenarios, Theme};
 pub use read::{Memory, ReadSettings, Source};
 pub use save::Shared;
 pub use scenario::{Rule, Scenario};
@@ -67,12 +68,13 @@ pub mod view {
     pub use crate::check::{KindName, KnownKind, SavedRule, Standing};
     pub use crate::log::EventName;
     pub use crate::mine::Direction;
+    pub use crate::norms::Norms;
     pub use crate::outline::Trust;
     pub use crate::present::{
-        AccountEntry, Alternative, AuditedRule, BranchLink, Case, Detail, DistinctTrace, EventDetail, EventRow,
-        ExcerptRow, FaultGroup, FieldValue, Finding, FindingKind, Findings, Flow, Folding, Handle, KeyChoice, KindPage,
-        KindRow, Mark, OutlineChart, PremiseChoice, PreviewRow, Row, RowRole, ScenarioQuery, ScenarioRow, Status,
-        StepDetail, Summary, Suspect, Table, TraceName,
+        AccountEntry, Alternative, AuditedRule, BranchLink, Case, Detail, Difference, DistinctTrace, EventDetail,
+        EventRow, ExcerptRow, FaultGroup, FieldValue, Finding, FindingEvidence, FindingGroup, FindingKind, Findings,
+        Flow, Folding, Handle, KeyChoice, KindPage, KindRow, Mark, OutlineChart, PremiseChoice, PreviewRow, Row,
+        RowRole, ScenarioQuery, ScenarioRow, Status, StepDetail, Summary, Suspect, Table, TraceName,
     };
     pub use crate::read::{Condition, DateOrder, Fate, KnownTemplates, RawLine, format_names};
     pub use crate::scenario::{Branch, Message, Node, Parallel, Step};

@@ -61,6 +61,8 @@ pub const KEYS_REFINED: usize = 4;
 pub const MOST_RETURNS: Share = Share::per_mille(100);
 /// Keyless events of a kind join their thread's trace if more than this share of them lie within one.
 pub const CLEARLY_WITHIN: Share = Share::per_mille(700);
+/// Files are runs of their own if this share of the traces are whole in each of two.
+pub const BEGUN_ANEW: Share = Share::per_mille(300);
 /// A key that most events lack needs this many traces.
 pub const LEAST_TRACES_OF_A_PART: u32 = 5;
 /// A second key or event with this share of the best one's score could as well be right.
@@ -112,6 +114,8 @@ pub const MOST_HINTS: usize = 6;
 pub const MOST_SIMILAR: usize = 8;
 pub const MOST_PREMISES: usize = 24;
 pub const MOST_SUSPECTS: usize = 100;
+/// What more traces than this do makes none of them a suspect.
+pub const ODD_TRACES: Share = Share::per_mille(50);
 /// Work after which the first picks are shown: about a quarter of a second.
 pub const FIRST_LOOK: u64 = 100_000_000;
 /// Work after which only kinds that no rule accounts for are still tried.
@@ -279,11 +283,10 @@ pub const DEFAULT_CONFIDENCE: Share = Share::per_mille(950);
 
 // Checking
 
-/// A rule may fail a check if it held in this share of its cases, or in the second with a single exception. False alarms
-/// add up over all rules; these gave the best F1 on HDFS.
+/// A guard must have held in this share of its cases.
 pub const NEAR_CERTAIN: Share = Share::per_mille(999);
-pub const ONE_EXCEPTION: Share = Share::per_mille(980);
-/// It must also have been met this often, or the first number of times if that is the share of the traces.
+/// One exception fails a check if the good run had none in so many tries; or for a rule, in the first number if that is
+/// the share of the traces.
 pub const TESTED_INSTANCES: u32 = 20;
 pub const TESTED_IN_SMALL_LOG: (u32, Share) = (5, Share::per_mille(50));
 /// A kind in fewer of the traces than this is rare.
@@ -295,8 +298,8 @@ pub const MINED_GUARD_SUPPORT: Share = Share::per_mille(400);
 pub const GUARD_SUPPORT_BOUNDS: (u32, u32) = (20, 1_000);
 pub const GUARD_WORK: u64 = 150_000_000;
 /// These keep a rules file fit for a repository. A chain of n steps has n guards of n steps each.
-pub const MOST_GUARDS: usize = 2_000;
-pub const GUARD_EVENTS: usize = 200_000;
+pub const MOST_GUARDS: usize = 200;
+pub const GUARD_EVENTS: usize = 4_000;
 /// Instances in which a guard's overlapping steps are looked for.
 pub const GUARD_OVERLAP_SAMPLE: usize = 500;
 /// Beyond this, further guards add nothing to the picture of one trace.
@@ -307,3 +310,76 @@ pub const MORE_SKIPPED_PERCENT: u64 = 25;
 pub const LOOK_AHEAD: usize = 24;
 /// A rule has changed between two logs if it is broken this many times as often.
 pub const CHANGED: f64 = 2.0;
+
+// Norms
+
+/// The chance that is left for a false claim, after allowing for all that was looked at.
+pub const SIGNIFICANCE: f64 = 0.001;
+/// What was rare fails a check once its share is this many times as great. Most of its findings are then new ones.
+pub const CLEARLY_MORE: f64 = 8.0;
+/// A kind or failure was rare if it had no more than this share.
+pub const RARE_BEFORE: Share = Share::per_mille(10);
+/// A balance, tie or rule with more exceptions than this leaves is no law.
+pub const LAW: Share = Share::per_mille(970);
+/// What the good run had no more often than this could well have been in a held-out part alone.
+pub const SURPRISING: u32 = 2;
+/// The start of a run, which fills caches and opens connections.
+pub const WARMING_UP: Share = Share::per_mille(50);
+/// New kinds keep coming if so many traces in the second half of the good run brought one.
+pub const KEEP_COMING: usize = 3;
+/// A kind with fewer events is not named in a rules file, and has no norms but its outcomes.
+pub const NAMED_EVENTS: u32 = 10;
+/// A trace is many cases if it has so many events, and a third of its kinds come the second number of times.
+pub const REPEATING_TRACE: (usize, usize) = (48, 8);
+/// A step with more values of a field than this has no fixed set of them. Of its failures, the second number are kept.
+pub const MOST_VALUES: usize = 6;
+pub const MOST_FAILURES: usize = 60;
+/// A time is too long if it is this many times the longest, and longer by this many nanoseconds: more than a busy machine
+/// holds a process up.
+pub const SLOW_TIMES: f64 = 5.0;
+pub const SLOW_BY: i64 = 500_000_000;
+pub const TIMED_EVENTS: usize = 10;
+/// The commonest kinds that get balances, those that may be summed in one, and how many at once. Sums cost the cube.
+pub const MOST_BALANCED_KINDS: usize = 256;
+pub const MOST_SUMMED_KINDS: usize = 64;
+pub const MOST_TERMS_OF_A_BALANCE: usize = 4;
+/// The commonest kinds whose order is learnt. These keep a rules file fit for a repository.
+pub const MOST_KINDS_IN_ORDER: usize = 500;
+/// A kind with so many rare neighbours comes at any time. Such kinds are erased in rounds, each on so many events.
+pub const RESTLESS_STEPS: u32 = 3;
+pub const ERASURES: usize = 16;
+pub const LEARNT_EVENTS: usize = 300_000;
+/// A step that could happen would have been missed by chance once in a thousand runs, if this many were to be expected.
+pub const EXPECTED_IF_POSSIBLE: u64 = 7;
+/// Steps within which a swap or a repeat is told from a loss.
+pub const SWAPPED_STEPS: usize = 4;
+/// A field with fewer values names no objects.
+pub const LEAST_OBJECTS: usize = 3;
+/// Fields and kinds that get ties, the partners that are tried for one and may share it, and the events they are tried on.
+pub const MOST_TIED_FIELDS: usize = 4;
+pub const MOST_TIED_KINDS: usize = 60;
+pub const MOST_PARTNERS_TRIED: usize = 24;
+pub const MOST_PARTNERS: usize = 3;
+pub const TIED_SAMPLE: usize = 8_000;
+/// The first events, on which all fields are tried.
+pub const TIED_EVENTS: usize = 50_000;
+/// Locks that one trace holds at once, and the work of looking for circles among them.
+pub const MOST_HELD: usize = 8;
+pub const LOCK_ORDER_WORK: usize = 20_000_000;
+/// In a trace that is many cases, findings within so many events of each other are one fault.
+pub const SAME_FAULT_EVENTS: u32 = 8;
+/// A cause is looked for where there are so many traces, and must be in this share of them.
+pub const LEAST_EXPLAINED: usize = 3;
+pub const SHARED_BY_A_GROUP: Share = Share::per_mille(750);
+/// Causes that are named, and the traces in which they are looked for before all are counted.
+pub const MOST_CAUSES: usize = 2;
+pub const PROBED_TRACES: usize = 300;
+
+// Comparing
+
+/// A share or a time has changed if one log's is this many times the other's; a time also by more than these nanoseconds,
+/// which is how coarse most stamps are.
+pub const NOTABLE_CHANGE: f64 = 1.5;
+pub const NOTABLE_TIME: i64 = 1_000_000;
+/// Kinds in the chart of two logs. Half of them may be those that changed.
+pub const CONTRASTED_KINDS: usize = 28;

@@ -1,17 +1,21 @@
 //! A log against a rules file: the findings, and whether the check fails.
 
+use super::Wrong;
 use super::coverage::{self, Gap};
 use super::diagnose::{Fault, FaultKind};
-use super::evidence::{Claim, Expectation, Judge, Violation, is_at_edge, longest_span};
+use super::evidence::{Claim, Evidence, Expectation, Judge, Violation, is_at_edge, longest_span};
+use super::exceptions::{asks_too_much, excuse};
 use super::rule_file::{RuleFile, SavedRule, is_rare};
+use super::signs::{Found, Merged, merge};
 use crate::error::{Result, RuleError, fail};
 use crate::limits;
 use crate::log::{Kind, Names, TraceCopy};
 use crate::macros::{apply, shared_type};
-use crate::read::{FIRST_EDITION, digest};
+use crate::norms::{Departure, Deviation, Events, Known, Spot};
+use crate::read::FIRST_EDITION;
 use crate::scenario::Scenario;
 use crate::slice::Sliced;
-use crate::thresholds::RULES_PER_TRACE;
+use crate::thresholds::{LOOK_AHEAD, RULES_PER_TRACE};
 use crate::work::Meter;
 use foldhash::{HashMap, HashSet};
 
@@ -30,31 +34,6 @@ pub enum CheckVerdict {
     Failed,
 }
 
-/// What is wrong, wherever it is.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Wrong {
-    /// With one of the faults that are alike.
-    Breaks {
-        rule: usize,
-        fault: Fault,
-    },
-    Unknown(Kind),
-    /// With the traces that had it in the first log.
-    Rare(Kind, u32),
-}
-
-/// A finding. There may be many millions.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Found {
-    pub trace: u32,
-    /// Within the trace.
-    pub event: u32,
-    /// Its place in [`Outcome::wrongs`].
-    pub wrong: u32,
-    pub fails: bool,
-    pub is_at_edge: bool,
-}
-
 pub(crate) struct Tested {
     pub expectation: Expectation,
     pub support: u32,
@@ -69,9 +48,9 @@ pub(crate) struct Outcome {
     pub absent: Names,
     pub wrongs: Vec<Wrong>,
     /// By trace, those that fail first, and then by event. Past the limit they are only counted.
-    pub found: Vec<Found>,
+    pub merged: Merged,
+    pub unlisted: usize,
     pub failing: usize,
-    pub notes: usize,
     pub has_failed: Vec<bool>,
     pub gaps: Vec<Gap>,
 }
@@ -97,8 +76,14 @@ impl Reported {
 }
 
 impl Outcome {
-    pub fn verdict(&self, has_kinds: bool) -> CheckVerdict {
-        let is_idle = self.rules.is_empty() || (!has_kinds && self.rules.iter().all(|rule| rule.premise_support == 0));
+    fn count(&mut self, found: &Found) {
+        self.failing += usize::from(found.fails);
+        self.has_failed.get_mut(found.trace as usize).into_iter().for_each(|own| *own |= found.fails);
+    }
+
+    pub fn verdict(&self, file: &RuleFile) -> CheckVerdict {
+        let has_checks = !self.rules.is_empty() || file.norms.as_ref().is_some_and(|norms| norms.len() > 0);
+        let is_idle = !has_checks || (file.kinds.is_empty() && self.rules.iter().all(|rule| rule.premise_support == 0));
         match self.gaps.iter().all(Gap::is_expected) {
             _ if self.failing > 0 => CheckVerdict::Failed,
             false => CheckVerdict::Incomplete,
@@ -106,47 +91,142 @@ impl Outcome {
             true => CheckVerdict::Passed,
         }
     }
+}
 
-    fn add(&mut self, log: &Sliced, copy: TraceCopy, position: u32, found: impl FnOnce(u32, u32) -> Found) {
-        let found = found(copy.trace() as u32, log.slicing.within(copy.trace(), copy.position(position)));
-        *(if found.fails { &mut self.failing } else { &mut self.notes }) += 1;
-        self.has_failed[copy.trace()] |= found.fails;
+/// Gathers the signs of faults.
+struct Gathering<'a> {
+    events: &'a Events<'a>,
+    file: &'a RuleFile,
+    normal: HashSet<&'a str>,
+    outcome: Outcome,
+    signs: Vec<Found>,
+    notes: usize,
+}
+
+impl Gathering<'_> {
+    /// Its place among the wrongs, unless the file says that it is normal.
+    fn admit(&mut self, wrong: Wrong) -> Option<usize> {
+        let line = (!self.normal.is_empty()).then(|| wrong.normal_line(self.events.log, &self.outcome.absent));
+        line.flatten().is_none_or(|line| !self.normal.contains(&*line)).then(|| {
+            self.outcome.wrongs.push(wrong);
+            self.outcome.wrongs.len() - 1
+        })
+    }
+
+    fn add(&mut self, sign: Found) {
+        self.notes += usize::from(!sign.fails);
         // Notes must not use up the room for faults.
-        if self.found.len() < limits::FINDINGS && (found.fails || self.notes <= limits::FINDINGS / 2) {
-            self.found.push(found);
+        if self.signs.len() < limits::FINDINGS && (sign.fails || self.notes <= limits::FINDINGS / 2) {
+            self.signs.push(sign);
+        } else {
+            self.outcome.unlisted += 1;
+            self.outcome.count(&sign);
         }
     }
 
-    /// The first event of each unknown or rare kind in each trace.
-    async fn find_unfamiliar(&mut self, log: &Sliced, file: &RuleFile, meter: &Meter) {
-        let merged = log.merged();
-        let known: HashMap<u64, u32> = file.kinds.iter().map(|kind| (kind.digest(), kind.traces)).collect();
-        for (name, kind) in log.log().kinds.names().zip(0..).take_while(|_| !known.is_empty()) {
+    async fn add_deviations(&mut self, deviations: Vec<Deviation>, meter: &Meter) {
+        for Deviation { what, hits, fails, spares_edges } in deviations {
+            let Some(wrong) = self.admit(Wrong::Departs(what)) else { continue };
+            for hit in &hits {
+                let fails = fails && !(spares_edges && hit.is_at_edge);
+                self.add(Found::new(self.events, hit.spot, wrong, fails, hit.is_at_edge));
+            }
+            meter.spend(30 * hits.len()).await;
+        }
+    }
+
+    /// Without norms, each unknown or rare kind fails, at its first event in each trace.
+    async fn add_unfamiliar(&mut self, known: &Known, meter: &Meter) {
+        let (events, log, merged) = (self.events, self.events.log.log(), self.events.log.merged());
+        for kind in (0..log.kinds.len() as Kind).take_while(|_| !known.kinds.is_empty()) {
             meter.spend(200).await;
-            self.wrongs.push(match known.get(&digest(name)) {
-                None => Wrong::Unknown(kind),
-                Some(&traces) if is_rare(traces, file.traces) => Wrong::Rare(kind, traces),
+            let wrong = match known.kinds.get(&events.digests()[kind as usize]) {
+                None => Wrong::Departs(Departure::NewKind { event: log.name(kind).into(), is_alarming: false }),
+                Some(&[_, traces]) if is_rare(traces, self.file.traces) => Wrong::Rare(kind, traces),
                 Some(_) => continue,
-            });
-            let wrong = self.wrongs.len() as u32 - 1;
+            };
+            let Some(wrong) = self.admit(wrong) else { continue };
             for run in merged.index.positions(kind).chunk_by(|&a, &b| merged.trace_at(a) == merged.trace_at(b)) {
-                for copy in merged.copies_at(log.log(), run[0]) {
-                    self.add(log, copy, run[0], |trace, event| Found {
-                        trace,
-                        event,
-                        wrong,
-                        fails: true,
-                        is_at_edge: false,
-                    });
-                }
+                merged.copies_at(log, run[0]).for_each(|copy| self.add(sign(copy, run[0], wrong, true, false)));
                 meter.spend(run.len() + 10 * merged.weight_at(run[0]) as usize).await;
             }
         }
     }
+
+    /// The kind that comes again, if that is all that keeps a step from coming when it is due.
+    fn repeated(&self, rule: &[Kind], copy: TraceCopy, fault: &Fault) -> Option<Kind> {
+        let merged = self.events.log.merged();
+        let offender = fault.offender.filter(|_| fault.kind == FaultKind::Missing && fault.forward)?;
+        let mut rest = (offender..merged.bounds_at(offender).end).take(LOOK_AHEAD);
+        let is_retry = self.file.norms.is_some()
+            && rule
+                .iter()
+                .take(fault.step as usize)
+                .rev()
+                .take(LOOK_AHEAD)
+                .any(|&kind| kind == merged.kind_at(offender))
+            && !self.events.is_repeating(copy.trace())
+            && rest.any(|at| merged.kind_at(at) == fault.event);
+        is_retry.then(|| merged.kind_at(offender))
+    }
+
+    /// `reported` is by merged trace.
+    async fn add_violations(&mut self, held: Held<'_>, reported: &mut [Reported], meter: &Meter) {
+        let (Held { rule, saved, expectation, evidence, is_guard, fails }, log) = (held, self.events.log);
+        let span = if evidence.violations.is_empty() { 0 } else { longest_span(log, &evidence.kept) };
+        let (merged, mut wrongs) = (log.merged(), HashMap::default());
+        let spares_edges = self.file.norms.as_ref().is_some_and(|norms| norms.is_cut_off);
+        let is_learnt = self.file.norms.is_some() && !saved.is_typed();
+        let mut add = |this: &mut Self, copy: TraceCopy, fault: Fault| {
+            if is_learnt && asks_too_much(this.events, &expectation.rule, copy.trace(), &fault) {
+                return;
+            }
+            let repeated = this.repeated(&expectation.rule.pattern, copy, &fault);
+            let wrong = || repeated.map_or(Wrong::Breaks { rule, fault }, |event| Wrong::Repeats { rule, event });
+            let Some(wrong) = *wrongs.entry((fault.key(), repeated)).or_insert_with(|| this.admit(wrong())) else {
+                return;
+            };
+            let (is_at_edge, at) = (is_at_edge(log, copy, &fault, span), repeated.and(fault.offender));
+            this.add(sign(
+                copy,
+                at.unwrap_or(fault.position()),
+                wrong,
+                fails && !(spares_edges && is_at_edge),
+                is_at_edge,
+            ));
+        };
+        for alike in evidence.violations.chunk_by(|a, b| merged.trace_at(a.anchor) == merged.trace_at(b.anchor)) {
+            let reported = &mut reported[merged.trace_at(alike[0].anchor)];
+            reported.rules += 1;
+            for &Violation { anchor, fault } in alike {
+                // Past the limit nothing more is listed, and telling faults apart would only take memory.
+                if self.signs.len() >= limits::FINDINGS || reported.is_new(&fault, is_guard) {
+                    merged.copies_at(log.log(), anchor).for_each(|copy| add(self, copy, fault));
+                }
+                meter.spend(30 * merged.weight_at(anchor) as usize).await;
+            }
+        }
+        evidence.overlaps.iter().for_each(|&(copy, violation)| add(self, copy, violation.fault));
+    }
+}
+
+/// A rule that has been held against the log.
+struct Held<'a> {
+    rule: usize,
+    saved: &'a SavedRule,
+    expectation: &'a Expectation,
+    evidence: &'a Evidence,
+    is_guard: bool,
+    fails: bool,
+}
+
+fn sign(copy: TraceCopy, position: u32, wrong: usize, fails: bool, is_at_edge: bool) -> Found {
+    let spot = Spot::Event(copy.position(position).0 as u32);
+    Found { trace: copy.trace() as u32, spot, wrong: wrong as u32, fails, is_at_edge }
 }
 
 /// A saved rule in the log's kinds. A typed one may name an event by its label alone, but must be able to trigger.
-fn expect(log: &Sliced, saved: &SavedRule, is_as_listed: bool, absent: &mut Names) -> Result<Expectation> {
+pub(super) fn expect(log: &Sliced, saved: &SavedRule, is_as_listed: bool, absent: &mut Names) -> Result<Expectation> {
     let fragments = (!saved.parallel.is_empty()).then(|| Scenario::with_parallel(&saved.rule, &saved.parallel));
     let claim = if is_as_listed && !saved.is_typed() { Claim::Mined } else { Claim::Typed };
     let expectation = Expectation::new(log, &saved.rule, !saved.is_typed(), fragments, claim, absent)?;
@@ -170,43 +250,37 @@ pub(crate) async fn audit(log: &Sliced, file: &RuleFile, meter: &Meter) -> Resul
     let expectations = saved().map(bind).collect::<Result<Vec<_>>>()?;
     let triggers: HashSet<Kind> = expectations.iter().flat_map(|expectation| expectation.rule.premise()).collect();
     outcome.gaps = coverage::gaps(log, file, &triggers)?;
-    outcome.find_unfamiliar(log, file, meter).await;
 
-    let (merged, mut judge) = (log.merged(), Judge::new(log));
-    let mut reported = [(); 2].map(|()| vec![Reported::default(); merged.corpus.traces.len()]);
-    for (nth, ((saved, is_guard), expectation)) in saved().zip(expectations).enumerate() {
-        let (reported, fails) = (&mut reported[usize::from(saved.note_only)], !saved.note_only);
-        let has_room = |trace: usize| !is_guard || reported[trace].rules < RULES_PER_TRACE;
+    let (mut events, known) = (Events::new(log), file.known());
+    if file.norms.is_some() {
+        known.mark_new(&mut events);
+    }
+    let normal = file.normal.iter().map(String::as_str).collect();
+    let mut gathering = Gathering { events: &events, file, normal, outcome, signs: vec![], notes: 0 };
+    match &file.norms {
+        Some(norms) => gathering.add_deviations(norms.check(&events, &known, meter).await, meter).await,
+        None => gathering.add_unfamiliar(&known, meter).await,
+    }
+
+    let mut judge = Judge::new(log);
+    let mut reported = [(); 2].map(|()| vec![Reported::default(); log.merged().corpus.traces.len()]);
+    for (rule, ((saved, is_guard), expectation)) in saved().zip(expectations).enumerate() {
+        let is_sure = !saved.note_only && (file.norms.is_none() || saved.is_sure(file.traces));
+        let has_room = |trace: usize| !is_guard || reported[usize::from(!is_sure)][trace].rules < RULES_PER_TRACE;
         let evidence = judge.hold(&expectation, has_room, meter).await?;
-        let span = if evidence.violations.is_empty() { 0 } else { longest_span(log, &evidence.kept) };
-        let mut wrongs = HashMap::default();
-        let mut add = |outcome: &mut Outcome, copy: TraceCopy, fault: Fault| {
-            let wrong = *wrongs.entry(fault.key()).or_insert_with(|| {
-                outcome.wrongs.push(Wrong::Breaks { rule: nth, fault });
-                outcome.wrongs.len() as u32 - 1
-            });
-            let is_at_edge = is_at_edge(log, copy, &fault, span);
-            outcome.add(log, copy, fault.position(), |trace, event| Found { trace, event, wrong, fails, is_at_edge });
-        };
-        for alike in evidence.violations.chunk_by(|a, b| merged.trace_at(a.anchor) == merged.trace_at(b.anchor)) {
-            let reported = &mut reported[merged.trace_at(alike[0].anchor)];
-            reported.rules += 1;
-            for &Violation { anchor, fault } in alike {
-                // Past the limit nothing more is listed, and telling faults apart would only take memory.
-                if outcome.found.len() >= limits::FINDINGS || reported.is_new(&fault, is_guard) {
-                    merged.copies_at(log.log(), anchor).for_each(|copy| add(&mut outcome, copy, fault));
-                }
-                meter.spend(30 * merged.weight_at(anchor) as usize).await;
-            }
+        let Evidence { support, premise_support, .. } = evidence;
+        let fails = is_sure || (!saved.note_only && saved.is_broken_clearly_more(support, premise_support));
+        // Exceptions that are as common as they were are nothing to read about.
+        if fails || file.norms.is_none() || (!is_guard && saved.has_changed(support, premise_support)) {
+            let held = Held { rule, saved, expectation: &expectation, evidence: &evidence, is_guard, fails };
+            gathering.add_violations(held, &mut reported[usize::from(!fails)], meter).await;
         }
-        evidence.overlaps.iter().for_each(|&(copy, violation)| add(&mut outcome, copy, violation.fault));
-        outcome.rules.push(Tested {
-            expectation,
-            support: evidence.support,
-            premise_support: evidence.premise_support,
-        });
+        gathering.outcome.rules.push(Tested { expectation, support, premise_support });
     }
     drop(reported);
-    outcome.found.sort_unstable_by_key(|found| (found.trace, !found.fails, found.event, found.wrong));
-    Ok(outcome)
+    let Gathering { mut outcome, mut signs, .. } = gathering;
+    excuse(log, file, &outcome.wrongs, &outcome.absent, &mut signs);
+    let merged = if file.norms.is_some() { merge(&events, &outcome.wrongs, signs) } else { Merged::apart(signs) };
+    merged.found.iter().for_each(|found| outcome.count(found));
+    Ok(Outcome { merged, ..outcome })
 }

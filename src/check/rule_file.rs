@@ -1,9 +1,11 @@
 //! Rules kept for checking other logs, and which of them may fail a check.
 
 use crate::macros::{apply, shared_type};
+use crate::norms::chance::is_clearly_more;
+use crate::norms::{Known, Norms};
 use crate::read::{KnownTemplates, ReadSettings, digest, mask};
 use crate::scenario::{Parallel, Rule};
-use crate::thresholds::{NEAR_CERTAIN, ONE_EXCEPTION, RARE_KIND, TESTED_IN_SMALL_LOG, TESTED_INSTANCES};
+use crate::thresholds::{CHANGED, LAW, RARE_KIND, TESTED_IN_SMALL_LOG, TESTED_INSTANCES};
 
 /// How far a rule of the overview can be trusted.
 #[apply(shared_type)]
@@ -52,21 +54,33 @@ impl From<Rule> for SavedRule {
 }
 
 impl SavedRule {
-    /// A rule found in a log of so many traces. It may fail a check only if it was well tested and all but never broken.
-    pub(crate) fn learnt(
-        rule: Rule,
-        support: u32,
-        premise_support: Option<u32>,
-        standing: Option<Standing>,
-        traces: usize,
-    ) -> Self {
-        let whole = premise_support.unwrap_or(support);
-        let held_always =
-            NEAR_CERTAIN.reached(support, whole) || (whole == support + 1 && ONE_EXCEPTION.reached(support, whole));
-        let (few, share) = TESTED_IN_SMALL_LOG;
-        let is_tested = support >= TESTED_INSTANCES || (support >= few && share.reached(support, traces as u32));
-        let note_only = !held_always || standing.is_some_and(|standing| standing == Standing::Chance || !is_tested);
+    /// A rule found in a log. It can fail a check only if it beat chance and was rarely broken.
+    pub(crate) fn learnt(rule: Rule, support: u32, premise_support: Option<u32>, standing: Option<Standing>) -> Self {
+        let is_law = LAW.reached(support, premise_support.unwrap_or(support));
+        let note_only = !is_law || standing == Some(Standing::Chance);
         SavedRule { support: Some(support), premise_support, standing, note_only, ..rule.into() }
+    }
+
+    /// Whether one exception fails a check: it is typed, or was well tried in a log of so many traces and had none.
+    pub(crate) fn is_sure(&self, traces: usize) -> bool {
+        let (few, share) = TESTED_IN_SMALL_LOG;
+        self.support.is_none_or(|support| {
+            let is_tried = support >= TESTED_INSTANCES || (support >= few && share.reached(support, traces as u32));
+            support >= self.premise_support.unwrap_or(support) && (is_tried || self.standing.is_none())
+        })
+    }
+
+    /// Whether it is broken more often than it was, by a margin.
+    pub(crate) fn has_changed(&self, support: u32, premise_support: u32) -> bool {
+        let broken = |part: u32, whole: u32| 1.0 - f64::from(part) / f64::from(whole.max(1));
+        let before = self.support.zip(self.premise_support).map_or(0.0, |(part, whole)| broken(part, whole));
+        broken(support, premise_support) > CHANGED * before
+    }
+
+    pub(crate) fn is_broken_clearly_more(&self, support: u32, premise_support: u32) -> bool {
+        let exceptions = |support: u32, whole: u32| [whole.saturating_sub(support), whole];
+        let before = self.support.zip(self.premise_support).map(|(support, whole)| exceptions(support, whole));
+        before.is_some_and(|before| is_clearly_more(exceptions(support, premise_support), before, 1))
     }
 
     pub(crate) fn is_typed(&self) -> bool {
@@ -127,9 +141,18 @@ pub struct RuleFile {
     pub guards: Vec<SavedRule>,
     /// Its kinds. If there are none, no event is unfamiliar.
     pub kinds: Vec<KnownKind>,
+    /// What else it showed. A file of version 1 and typed rules have none.
+    pub norms: Option<Norms>,
+    /// Findings that a person has called normal, one on each line.
+    pub normal: Vec<String>,
 }
 
 impl RuleFile {
+    pub(crate) fn known(&self) -> Known {
+        let kinds = self.kinds.iter().map(|kind| (kind.digest(), [kind.events, kind.traces])).collect();
+        Known { kinds, traces: self.traces as u32 }
+    }
+
     /// Rules that a person wrote. If one names an address or a credential, a log is read for them without masking.
     pub fn typed(rules: Vec<SavedRule>) -> Self {
         let keep_private = rules.iter().flat_map(|saved| &saved.rule.steps).any(|step| mask(&step.event) != step.event);

@@ -94,14 +94,19 @@ pub enum Command {
         #[command(flatten)]
         input: Input,
         #[arg(long, value_enum, default_value_t)]
-        output: Output,
+        output: CheckOutput,
+        /// Call these findings normal in the rules file, and check again: their numbers, or `all`
+        #[arg(long, value_name = "N", value_delimiter = ',')]
+        accept: Vec<crate::check::Accepted>,
     },
-    /// Show the rules that hold in one of two logs and not in the other
+    /// Show what only one of two logs does, and what changed in share, order or time
     Compare {
         #[command(flatten)]
         input: Input,
         #[arg(long, value_enum, default_value_t)]
-        output: Output,
+        output: CompareOutput,
+        #[arg(long, default_value = "light", value_parser = choice::<Theme>(&["light", "dark", "print"]))]
+        theme: Theme,
     },
     /// Draw one rule; with files, add its counts and violations
     Chart {
@@ -153,6 +158,27 @@ pub enum Output {
     Json,
     Tsv,
     Csv,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum CheckOutput {
+    #[default]
+    Text,
+    Json,
+    Tsv,
+    Csv,
+    Junit,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum CompareOutput {
+    #[default]
+    Text,
+    Json,
+    Tsv,
+    Svg,
+    Mermaid,
+    Plantuml,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -259,6 +285,9 @@ pub struct Reading {
     /// Keep a web log's images, scripts and styles
     #[arg(long)]
     pub keep_assets: bool,
+    /// Each file is a run of its own, so that the same key in two files is two traces
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub runs: Option<bool>,
     /// Leave addresses and credentials in the names of events
     #[arg(long)]
     pub keep_private: bool,

@@ -133,6 +133,7 @@ impl Reading {
             separator: self.separator.clone(),
             templates: self.templates,
             keep_assets: self.keep_assets,
+            runs: self.runs,
             ignore: self.ignore.clone(),
             hide: self.hide.clone(),
             rename: pairs(&self.rename),

@@ -1,6 +1,8 @@
 //! The `tracelore` command.
 
 mod arguments;
+mod check;
+mod compare;
 mod files;
 mod memory;
 mod output;
@@ -13,9 +15,9 @@ use files::Like;
 use output::{Out, notice};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicU8, Ordering};
-use tracelore::view::{AuditedRule, ScenarioQuery, Standing, Table};
-use tracelore::words::{count, number, shorten};
-use tracelore::{Chart, CheckVerdict, Claim, Query, Result, RuleFile, Search, Wanted, Workspace};
+use tracelore::view::{ScenarioQuery, Standing, Table};
+use tracelore::words::{count, number};
+use tracelore::{Chart, Claim, Query, Result, RuleFile, Search, Wanted, Workspace};
 
 /// The exit status so far, which holds even if the output's reader goes away.
 static STATUS: AtomicU8 = AtomicU8::new(0);
@@ -64,9 +66,7 @@ fn run(command: Command, out: &mut Out) -> Result<()> {
             let mut search = finished(&workspace, &Query::default(), None, |_| Ok(()))?;
             search.explain(&workspace.scenarios(ScenarioQuery::default())?);
             match output {
-                Output::Text if search.suspects().is_empty() => {
-                    out.line("No trace breaks a strong rule or has a rare event.")
-                }
+                Output::Text if search.suspects().is_empty() => out.line("No trace stands out."),
                 Output::Text => text::suspects(out, &search.suspects()),
                 Output::Tsv => search.suspects().iter().try_for_each(|suspect| {
                     out.row(&[&suspect.trace.to_string(), &suspect.name, &suspect.reasons.join("; ")])
@@ -74,10 +74,8 @@ fn run(command: Command, out: &mut Out) -> Result<()> {
                 _ => table(out, search.suspects_table(), output),
             }
         }
-        Command::Check { rules, input, output } => {
-            check(out, &files::load(&rules, RuleFile::from_file)?, &input, output)
-        }
-        Command::Compare { input, output } => compare(out, &input, output),
+        Command::Check { rules, input, output, accept } => check::check(out, &rules, &input, output, &accept),
+        Command::Compare { input, output, theme } => compare::compare(out, &input, output, theme),
         Command::Chart { rule, files, output, theme, title, note, path, reading } => {
             let chart = if files.is_empty() {
                 Chart::from(rule)
@@ -195,76 +193,5 @@ fn list(out: &mut Out, query: &Query, Searching { input, mining, output }: &Sear
             &listing,
             (wanted == Wanted::Paths).then_some((summary.traces, if summary.visits { "visit" } else { "trace" })),
         ),
-    }
-}
-
-fn check(out: &mut Out, rules: &RuleFile, input: &Input, output: Output) -> Result<()> {
-    let audit = input.reading.open(&input.files, Like::Rules(rules))?.check(rules)?;
-    let status = match audit.verdict {
-        CheckVerdict::Failed => 1,
-        CheckVerdict::Incomplete => 2,
-        _ => 0,
-    };
-    STATUS.store(status, Ordering::Relaxed);
-    audit.warnings.iter().for_each(|warning| notice(warning));
-    if output != Output::Text && !matches!(audit.verdict, CheckVerdict::Passed | CheckVerdict::Failed) {
-        notice(&audit.conclusion);
-    }
-    match output {
-        Output::Text => text::audit(out, &audit),
-        Output::Json => out.json(&audit),
-        Output::Csv => table(out, audit.table(), output),
-        Output::Tsv => {
-            let texts: Vec<String> =
-                audit.rules.iter().map(|rule| shorten(&rule.saved.rule.to_string(), 400).into_owned()).collect();
-            audit.findings.iter().filter(|finding| finding.fails).try_for_each(|finding| {
-                out.row(&[
-                    &finding.trace.to_string(),
-                    &finding.trace_name,
-                    &finding.file,
-                    &finding.line.to_string(),
-                    &finding.what,
-                    finding.rule.map_or("", |rule| &texts[rule]),
-                ])
-            })
-        }
-    }
-}
-
-fn compare(out: &mut Out, input: &Input, output: Output) -> Result<()> {
-    let [first, second] = &input.files[..] else {
-        return Err(std::io::Error::other("compare takes exactly two files or folders.").into());
-    };
-    let one = input.reading.open(std::slice::from_ref(first), Like::Nothing)?;
-    let other = input.reading.open(std::slice::from_ref(second), Like::Log(&one))?;
-    let [onwards, back] = one.start_compare(&other).finish()?;
-    let sides = [(first, second, onwards), (second, first, back)];
-    let changed =
-        || sides.iter().flat_map(|(source, _, audit)| audit.changed().map(|rule| (source.display().to_string(), rule)));
-    let counts = |rule: &AuditedRule| {
-        [rule.saved.support.unwrap_or(0), rule.saved.premise_support.unwrap_or(0), rule.support, rule.premise_support]
-            .map(|count| count.to_string())
-    };
-    match output {
-        Output::Json => out.json(
-            &changed().map(|(source, rule)| serde_json::json!({ "holdsIn": source, "rule": rule })).collect::<Vec<_>>(),
-        ),
-        Output::Tsv => changed().try_for_each(|(source, rule)| {
-            let [then, then_whole, now, now_whole] = counts(rule);
-            out.row(&[&source, &then, &then_whole, &now, &now_whole, &rule.saved.rule.to_string()])
-        }),
-        Output::Csv => Err(std::io::Error::other("compare writes text, json or tsv.").into()),
-        Output::Text => sides.iter().try_for_each(|(source, target, audit)| {
-            out.line(format!(
-                "{} of {} that {} does not keep:",
-                count(audit.changed().count(), "rule"),
-                source.display(),
-                target.display()
-            ))?;
-            audit.changed().try_for_each(|rule| {
-                out.line(format!("  {}", shorten(&rule.saved.rule.to_string(), 400)))
-                    .and_then(|()| out.line(format!("      {}", text::then_and_now(rule))))
-            })
-        }),
     }
 }

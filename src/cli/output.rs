@@ -24,11 +24,11 @@ impl Write for InertJson<'_> {
     }
 }
 
-/// The file that `--out` is being written to under another name, for Ctrl-C to remove.
-static UNFINISHED: Mutex<Option<tempfile::TempPath>> = Mutex::new(None);
+/// The files that are being written under another name, for Ctrl-C to remove. The last to be opened is closed first.
+static UNFINISHED: Mutex<Vec<tempfile::TempPath>> = Mutex::new(Vec::new());
 
 pub fn remove_unfinished() {
-    _ = UNFINISHED.try_lock().map(|mut unfinished| unfinished.take());
+    _ = UNFINISHED.try_lock().map(|mut unfinished| unfinished.clear());
 }
 
 pub struct Out {
@@ -53,7 +53,10 @@ impl Out {
             remove_unfinished();
             std::process::exit(130);
         };
-        ctrlc::set_handler(interrupt).map_err(io::Error::other)?;
+        static HANDLER: std::sync::Once = std::sync::Once::new();
+        let mut handled = Ok(());
+        HANDLER.call_once(|| handled = ctrlc::set_handler(interrupt));
+        handled.map_err(io::Error::other)?;
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(
@@ -61,7 +64,7 @@ impl Out {
         );
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let (file, temporary) = builder.tempfile_in(folder).map_err(|error| about(&path, error.kind()))?.into_parts();
-        _ = UNFINISHED.lock().map(|mut unfinished| unfinished.replace(temporary));
+        _ = UNFINISHED.lock().map(|mut unfinished| unfinished.push(temporary));
         Ok(Out { writer: buffered(Box::new(file)), destination: Some(path) })
     }
 
@@ -86,7 +89,7 @@ impl Out {
 
     /// Puts the file in place if the command succeeded, and removes it if not.
     pub fn close(mut self, outcome: Result<()>) -> Result<()> {
-        let unfinished = UNFINISHED.lock().ok().and_then(|mut unfinished| unfinished.take());
+        let unfinished = self.destination.as_ref().and_then(|_| UNFINISHED.lock().ok()?.pop());
         outcome?;
         self.flush()?;
         drop(self.writer);

@@ -56,7 +56,8 @@ fn text(
             handle.what,
             places.join("; "),
             if handle.count > EXAMPLES { "; …" } else { "" }
-        ))
+        ))?;
+        outline.causes(handle.set).iter().try_for_each(|cause| out.line(format!("        {cause}")))
     })
 }
 

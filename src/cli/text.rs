@@ -2,11 +2,9 @@
 
 use crate::output::Out;
 use std::collections::BTreeMap;
-use tracelore::view::{AuditedRule, Fate, SavedRule, ScenarioQuery, Standing, Suspect};
+use tracelore::view::{Fate, SavedRule, ScenarioQuery, Standing, Suspect};
 use tracelore::words::{count, number, percent, shorten};
-use tracelore::{Audit, CaseSet, Listing, Result, Search, Workspace};
-
-const MOST_FINDINGS: usize = 50;
+use tracelore::{CaseSet, Listing, Result, Search, Workspace};
 
 pub fn reading(out: &mut Out, workspace: &Workspace) -> Result<()> {
     let summary = workspace.summary();
@@ -136,45 +134,4 @@ pub fn results(out: &mut Out, search: &Search, listing: &Listing, traces: Option
         out.line(format!("{counts:>26}  {rule}"))?;
     }
     Ok(())
-}
-
-pub fn then_and_now(rule: &AuditedRule) -> String {
-    let share = |part: u32, whole: u32| {
-        format!("{} of {} ({})", number(part), number(whole), percent(part.into(), whole.into()))
-    };
-    let now = if rule.premise_support == 0 {
-        "its premise never happens".to_owned()
-    } else {
-        format!("holds in {}", share(rule.support, rule.premise_support))
-    };
-    rule.saved
-        .support
-        .zip(rule.saved.premise_support)
-        .map_or(now.clone(), |(part, whole)| format!("{now}; held in {} before", share(part, whole)))
-}
-
-pub fn audit(out: &mut Out, audit: &Audit) -> Result<()> {
-    for finding in audit.findings.gravest_first(0).take(MOST_FINDINGS.min(audit.failing)) {
-        let edge = if finding.at_edge { " (the file may just start or end here)" } else { "" };
-        out.line(format!("{}:{}: {}: {}{edge}", finding.file, finding.line, finding.trace_name, finding.what))?;
-        audit
-            .rule_of(&finding)
-            .into_iter()
-            .try_for_each(|rule| out.line(format!("    breaks {}", shorten(&rule.to_string(), 200))))?;
-    }
-    if audit.failing > MOST_FINDINGS {
-        out.line(format!("… and {} more; --output tsv lists all.", number(audit.failing - MOST_FINDINGS)))?;
-    }
-    for rule in audit
-        .rules
-        .iter()
-        .filter(|rule| rule.saved.note_only && rule.support < rule.premise_support)
-        .filter(|rule| {
-            (rule.saved.support, rule.saved.premise_support) != (Some(rule.support), Some(rule.premise_support))
-        })
-        .take(MOST_FINDINGS)
-    {
-        out.line(format!("note: {}: {}", shorten(&rule.saved.rule.to_string(), 200), then_and_now(rule)))?;
-    }
-    out.line(&audit.conclusion)
 }

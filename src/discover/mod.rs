@@ -4,12 +4,14 @@
 //! adds. `docs/search.md` gives the reasons.
 
 mod chance;
+mod contrast;
 mod grow;
 mod guards;
 mod occurrences;
 mod pick;
 mod suspects;
 
+pub(crate) use contrast::{Change, Contrast, Count};
 pub(crate) use guards::guards;
 pub(crate) use suspects::{Reason, Suspicion};
 
@@ -79,7 +81,7 @@ pub(crate) struct Overview {
 }
 
 impl Overview {
-    /// Takes the exceptions that are usual branches out of the suspects.
+    /// Takes the exceptions that are usual branches out of the suspects, and adds the traces that break a norm.
     pub async fn excuse(&mut self, log: &Sliced, outlines: &Outlines, meter: &Meter) {
         let unexcused = |anchors: Vec<u32>, premise_support: u32| {
             let excuses = outlines.excuses(log, &anchors, premise_support);
@@ -98,6 +100,7 @@ impl Overview {
         };
         self.excused = self.picks.iter().map(excused).collect();
         self.suspects = suspects::rank(log.log(), checker, &self.picks, unexcused, meter).await;
+        suspects::add_oddities(log, &self.picks, &mut self.suspects, meter).await;
     }
 }
 

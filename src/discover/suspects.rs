@@ -1,44 +1,85 @@
-//! The oddest traces: those that break the surest and most telling rules, or have events that almost no other has.
+//! The oddest traces: those that break the surest rules or the log's own norms, or have events that almost no other has.
 
 use super::{GrownRule, Pick, Premise};
-use crate::check::{Checker, Fault, Standing, is_rare};
-use crate::log::{Kind, Log, TraceCopy};
-use crate::thresholds::{MOST_SUSPECTS, TIGHT};
+use crate::check::{Checker, Fault, Standing, asks_too_much, is_rare};
+use crate::log::{Kind, Log, Position};
+use crate::norms::{Departure, Deviation, Events, Norms, Spot};
+use crate::slice::Sliced;
+use crate::thresholds::{MOST_SUSPECTS, ODD_TRACES, TIGHT};
 use crate::work::Meter;
 use foldhash::HashMap;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-/// Positions are the merged log's.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) enum Reason {
-    /// A pick, and which of its premises. The fault is found only for the traces that are listed.
+    /// A pick, and which of its premises. The fault is found only for the traces that are listed. Positions in
+    /// both are the merged log's.
     Breaks {
         pick: usize,
         premise: usize,
         anchor: u32,
         fault: Option<Fault>,
     },
-    Has {
-        kind: Kind,
-        position: u32,
-    },
-}
-
-impl Reason {
-    pub fn position(&self) -> u32 {
-        match *self {
-            Reason::Breaks { anchor, fault, .. } => fault.map_or(anchor, |fault| fault.position()),
-            Reason::Has { position, .. } => position,
-        }
-    }
+    Has(Kind),
+    Departs(Rc<Departure>),
 }
 
 #[derive(Clone)]
 pub(crate) struct Suspicion {
-    pub copy: TraceCopy,
+    pub trace: usize,
     pub score: f64,
-    /// The gravest first.
-    pub reasons: Vec<Reason>,
+    /// The gravest first, each with its position in the log.
+    pub reasons: Vec<(Reason, Position)>,
+}
+
+/// What a departure weighs, beside the score of a rule.
+const DEPARTURE: f64 = 30.0;
+const REASONS: usize = 3;
+
+fn in_order(suspects: &mut Vec<Suspicion>) {
+    suspects.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.trace.cmp(&b.trace)));
+    suspects.truncate(MOST_SUSPECTS);
+}
+
+/// Judges as a check would, had its norms been learnt from the rest of the log: it excuses what that does, and adds what
+/// that finds.
+pub async fn add_oddities(log: &Sliced, picks: &[Pick], suspects: &mut Vec<Suspicion>, meter: &Meter) {
+    let events = Events::new(log);
+    suspects.retain_mut(|Suspicion { trace, reasons, .. }| {
+        reasons.retain(|(reason, _)| match reason {
+            Reason::Breaks { pick, premise, fault: Some(fault), .. } => {
+                !asks_too_much(&events, &picks[*pick].rule.rule(*premise), *trace, fault)
+            }
+            _ => true,
+        });
+        !reasons.is_empty()
+    });
+    let mut found: BTreeMap<usize, Suspicion> = suspects.drain(..).map(|own| (own.trace, own)).collect();
+    let mut deviations = Norms::oddities(&events, meter).await;
+    deviations.sort_by_key(|deviation| deviation.what.rank());
+    for Deviation { what, hits, .. } in deviations {
+        let (what, rounds) = (Rc::new(what), events.traces().max(events.rows() as u32 / 100));
+        let positions = hits.iter().filter(|hit| !hit.is_at_edge).filter_map(|hit| match hit.spot {
+            Spot::Event(at) => Some(Position(at as usize)),
+            _ => None,
+        });
+        let surprise = libm::log2(f64::from(rounds) / hits.len() as f64);
+        for position in
+            positions.take_while(|_| !ODD_TRACES.is_passed(hits.len() as u64, rounds.into())).take(MOST_SUSPECTS)
+        {
+            let trace = log.slicing.trace_at(position);
+            let own = found.entry(trace).or_insert(Suspicion { trace, score: 0.0, reasons: vec![] });
+            // Further ones are mostly other signs of the same.
+            if !own.reasons.iter().any(|reason| matches!(reason.0, Reason::Departs(..))) {
+                own.score += DEPARTURE * surprise * surprise;
+                own.reasons.truncate(REASONS - 1);
+                own.reasons.push((Reason::Departs(what.clone()), position));
+            }
+        }
+    }
+    suspects.extend(found.into_values());
+    in_order(suspects);
 }
 
 /// `unexcused` is given the anchors at which a rule is broken and its premise's support, and keeps those that count.
@@ -50,7 +91,7 @@ pub async fn rank(
     meter: &Meter,
 ) -> Vec<Suspicion> {
     let merged = checker.merged;
-    let mut charges: BTreeMap<usize, Vec<(f64, Reason)>> = BTreeMap::new();
+    let mut charges: BTreeMap<usize, Vec<(f64, Reason, u32)>> = BTreeMap::new();
     // Where some near-certain rule is broken, a looser rule's violations are mostly just other ways that things go.
     let is_tight = |rule: &GrownRule, premise: &Premise| {
         premise.support > rule.support && TIGHT.reached(rule.support, premise.support)
@@ -60,7 +101,7 @@ pub async fn rank(
     for (nth, Pick { rule, score, .. }) in
         picks.iter().enumerate().filter(|(_, pick)| pick.rule.standing == Standing::Strong)
     {
-        let mut gravest: HashMap<usize, (f64, Reason)> = HashMap::default();
+        let mut gravest: HashMap<usize, (f64, Reason, u32)> = HashMap::default();
         // A premise misses the traces from which it is missing itself, so a few are asked.
         for (which, premise) in rule
             .premises
@@ -72,7 +113,7 @@ pub async fn rank(
             let surprise = -libm::log2(f64::from(premise.support - rule.support) / f64::from(premise.support));
             for anchor in unexcused(checker.instances_of(&rule.rule(which)).broken, premise.support) {
                 let reason = Reason::Breaks { pick: nth, premise: which, anchor, fault: None };
-                gravest.entry(merged.trace_at(anchor)).or_insert((score * surprise * surprise, reason));
+                gravest.entry(merged.trace_at(anchor)).or_insert((score * surprise * surprise, reason, anchor));
             }
             meter.spend(std::mem::take(&mut checker.matcher.work)).await;
         }
@@ -88,7 +129,7 @@ pub async fn rank(
             positions.dedup_by_key(|at| merged.trace_at(*at));
             let surprise = libm::log2(log.traces.len() as f64 / f64::from(log.tallies[kind as usize].traces));
             for position in positions {
-                let charge = (10.0 * surprise * surprise, Reason::Has { kind, position });
+                let charge = (10.0 * surprise * surprise, Reason::Has(kind), position);
                 charges.entry(merged.trace_at(position)).or_default().push(charge);
             }
         }
@@ -98,17 +139,19 @@ pub async fn rank(
     for mut charges in charges.into_values() {
         charges.sort_by(|a, b| b.0.total_cmp(&a.0));
         let score = charges.iter().map(|charge| charge.0).sum();
-        let reasons: Vec<Reason> = charges.iter().map(|charge| charge.1).take(3).collect();
-        let copies = merged.copies_at(log, reasons[0].position()).take(MOST_SUSPECTS);
-        suspects.extend(copies.map(|copy| Suspicion { copy, score, reasons: reasons.clone() }));
+        for copy in merged.copies_at(log, charges[0].2).take(MOST_SUSPECTS) {
+            let reasons =
+                charges.iter().take(REASONS).map(|(_, reason, at)| (reason.clone(), copy.position(*at))).collect();
+            suspects.push(Suspicion { trace: copy.trace(), score, reasons });
+        }
     }
-    suspects.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.copy.trace().cmp(&b.copy.trace())));
-    suspects.truncate(MOST_SUSPECTS);
-    for reason in suspects.iter_mut().flat_map(|suspect| &mut suspect.reasons) {
+    in_order(&mut suspects);
+    for (reason, position) in suspects.iter_mut().flat_map(|suspect| &mut suspect.reasons) {
         if let Reason::Breaks { pick, premise, anchor, fault } = reason {
             let rule = picks[*pick].rule.rule(*premise);
             checker.take_up(&rule);
             *fault = checker.align(&rule, *anchor).fault;
+            position.0 = position.0 + fault.map_or(*anchor, |fault| fault.position()) as usize - *anchor as usize;
             meter.spend(60 * rule.pattern.len()).await;
         }
     }

@@ -186,3 +186,13 @@ fn factored(mut branches: Vec<Flow>) -> Flow {
     }
     vec![Part::Alt(branches)]
 }
+
+/// Gives each step the number that `names` has for its symbol.
+pub fn rename(flow: &mut Flow, names: &[u32]) {
+    for part in flow {
+        match part {
+            Part::Step(symbol) => *symbol = names[*symbol as usize],
+            _ => part.branches_mut().iter_mut().for_each(|branch| rename(branch, names)),
+        }
+    }
+}

@@ -1,6 +1,5 @@
 //! From the cases of one kind to their outline. The calls within a step are a small log of their own, mined in turn.
 
-use super::calls::Calls;
 use super::cases::Cases;
 use super::deciders::Deciders;
 use super::labels::Labels;
@@ -12,6 +11,7 @@ use super::tally::{Tally, tally};
 use crate::limits;
 use crate::log::{NONE, Position, Sequences};
 use crate::model::tree;
+use crate::slice::Calls;
 use crate::slice::Sliced;
 use crate::thresholds::*;
 use crate::work::Meter;

@@ -1,9 +1,9 @@
 //! What a log's cases are: its calls, its traces, or the episodes within them; and which are of one kind.
 
-use super::calls::Calls;
 use super::piece::Unit;
 use super::{chance, episodes, groups, protocols};
 use crate::log::{Position, Sequences};
+use crate::slice::Calls;
 use crate::slice::Sliced;
 use crate::thresholds::*;
 use crate::work::Meter;

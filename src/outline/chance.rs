@@ -1,7 +1,7 @@
 //! Whether the order of a log's events says anything: does it predict them better than a shuffle of each trace does?
 
-use super::calls::Calls;
 use crate::log::{Kind, Log, NONE};
+use crate::slice::Calls;
 use crate::thresholds::{CHANCE_MARGIN_BITS, ORDER_TESTED_EVENTS};
 use std::collections::BTreeMap;
 

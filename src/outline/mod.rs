@@ -3,7 +3,6 @@
 //! `docs/scenarios.md` says what comes out, and `docs/search.md` how.
 
 mod build;
-mod calls;
 mod cases;
 mod chance;
 mod deciders;
@@ -23,8 +22,8 @@ mod tally;
 pub use piece::Trust;
 pub(crate) use single::Singles;
 
-use crate::log::{Kind, Position, Value};
-use crate::model::tree::{Flow, Part, tidy};
+use crate::log::{Position, Value};
+use crate::model::tree::{Flow, rename, tidy};
 use crate::slice::Sliced;
 use crate::thresholds::*;
 use crate::work::Meter;
@@ -151,16 +150,8 @@ impl Outlines {
 
 /// One flow for whole traces, whose symbols are kinds.
 pub(crate) async fn process_tree(log: &Sliced, detail: usize, work: u64, meter: &Meter) -> Flow {
-    fn named(flow: &mut Flow, kinds: &[Kind]) {
-        for part in flow {
-            match part {
-                Part::Step(symbol) => *symbol = kinds[*symbol as usize],
-                _ => part.branches_mut().iter_mut().for_each(|branch| named(branch, kinds)),
-            }
-        }
-    }
     let variants = Variants::new(&cases::whole_traces(log), |at| log.log().traces.events[at as usize]);
     let mut flow = variants.flow(TASKS_PER_KIND, DETAILS[detail].for_a_process_tree(), work, meter).await.flow;
-    named(&mut flow, &variants.labels);
+    rename(&mut flow, &variants.labels);
     tidy(flow)
 }

@@ -1,12 +1,12 @@
 //! One trace as an outline: each event is a step, and calls that overlap stand in a `par`.
 
-use super::calls::Calls;
 use super::labels::Labels;
 use super::overlaps::busy;
 use super::piece::*;
 use super::steps::{outlasts_caller, usual_time};
 use crate::limits;
 use crate::log::{Position, Value};
+use crate::slice::Calls;
 use crate::slice::Sliced;
 use foldhash::HashMap;
 use std::ops::Range;

@@ -1,9 +1,9 @@
 //! What is known of one step from its events: its usual time, its failures, and whether its caller waits for it.
 
-use super::calls::Calls;
 use super::labels::Labels;
 use super::piece::{Spot, Time};
 use crate::log::{Position, Value};
+use crate::slice::Calls;
 use crate::slice::Sliced;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

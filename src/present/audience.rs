@@ -27,6 +27,7 @@ pub(crate) enum Control {
     DateOrder,
     Rename,
     KeepPrivate,
+    NoRuns,
 }
 
 impl Audience {
@@ -42,6 +43,7 @@ impl Audience {
             Control::DateOrder => ("--date-order dmy, mdy or ymd", "“Dates such as 01/02/03”"),
             Control::Rename => ("--rename", "“Rename to”"),
             Control::KeepPrivate => ("--keep-private", "“Keep addresses and credentials in names”"),
+            Control::NoRuns => ("--runs=false", "Clearing “Each file is a run of its own”"),
         };
         if self == Audience::Command { option } else { label }
     }

@@ -173,6 +173,12 @@ fn rule(error: &RuleError) -> String {
             shorten(rule, 80)
         ),
         RuleError::NoRules => "There are no rules to check. Write one on each line, such as: {lock}, unlock".into(),
+        RuleError::TypedStayAsTheyAre => {
+            "These rules were typed. To allow something, change the rule that it breaks.".into()
+        }
+        RuleError::NoSuchFinding { number, groups } => {
+            format!("There is no finding {number}: this check has {}.", count(*groups, "group"))
+        }
         RuleError::NoSuchEvent(name) => name.words(),
         RuleError::NoSuchTrace { key, matches, examples } => {
             let (key, examples) = (shorten(key, 80), examples.iter().map(|name| format!("“{}”", shorten(name, 80))));

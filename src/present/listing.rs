@@ -5,8 +5,10 @@ use super::table::{Cell, Table};
 use crate::check::{SavedRule, Standing};
 use crate::discover::{Overview, Reason, Suspicion};
 use crate::limits;
+use crate::log::Position;
 use crate::log::{Kind, Names, quote};
 use crate::macros::{apply, shared_type};
+use crate::norms::Spot;
 use crate::pattern::BoundRule;
 use crate::scenario::{Rule, Step, rule_text, short_names};
 use crate::search::rule_file::grown;
@@ -90,6 +92,8 @@ pub struct Suspect {
     pub score: f64,
     /// What is odd about it, gravest first.
     pub reasons: Vec<String>,
+    /// The number in the trace, from 0, of the event that the first reason is about.
+    pub event: u32,
     /// The result that it breaks most gravely, and with which premise.
     pub breaks: Option<(usize, usize)>,
 }
@@ -216,11 +220,11 @@ impl Search {
     pub(super) fn suspects_in_words(&self, discreetly: bool) -> Vec<Suspect> {
         let Results::Overview(overview) = &self.results else { return vec![] };
         let (Overview { picks, suspects, .. }, log) = (&*overview.borrow(), &self.log);
-        let suspect = |Suspicion { copy, score, reasons }: &Suspicion| {
-            let explain = |reason: &Reason| match *reason {
-                Reason::Has { kind, position } => {
+        let suspect = |Suspicion { trace, score, reasons }: &Suspicion| {
+            let explain = |&(ref reason, position): &(Reason, Position)| match *reason {
+                Reason::Has(kind) => {
                     let event = match discreetly {
-                        true => format!("an event at line {}", number(log.line(copy.position(position)))),
+                        true => format!("an event at line {}", number(log.line(position))),
                         false => format!("“{}”", self.short(&[kind])[0]),
                     };
                     format!("has {event}, which is in only {}", count(log.log().tallies[kind as usize].traces, "trace"))
@@ -230,15 +234,21 @@ impl Search {
                         fault.map(|fault| fault.describe_in(log, &picks[pick].rule.rule(premise), &Names::default()));
                     format!("{} (rule {})", what.unwrap_or_default(), pick + 1)
                 }
+                Reason::Departs(ref departure) => {
+                    let detail = departure.detail(log, Spot::Event(position.0 as u32)).filter(|_| !discreetly);
+                    departure.words(log, "the rest of the log")
+                        + &detail.map_or(String::new(), |own| format!(" ({own})"))
+                }
             };
-            let broken = |reason: &Reason| {
+            let broken = |(reason, _): &(Reason, Position)| {
                 if let Reason::Breaks { pick, premise, .. } = *reason { Some((pick, premise)) } else { None }
             };
             Suspect {
-                trace: copy.trace() + 1,
-                name: if discreetly { log.trace_number(copy.trace()) } else { log.trace_name(copy.trace()) },
+                trace: trace + 1,
+                name: if discreetly { log.trace_number(*trace) } else { log.trace_name(*trace) },
                 score: score.round(),
                 reasons: reasons.iter().map(explain).collect(),
+                event: log.slicing.within(*trace, reasons[0].1),
                 breaks: reasons.iter().find_map(broken),
             }
         };

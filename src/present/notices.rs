@@ -196,6 +196,10 @@ impl Notice {
                     false => "They keep their order in the file.",
                 }
             ),
+            Notice::SeveralRuns => format!(
+                "The same keys begin anew in another file, so each file is taken for a run of its own. {} joins them.",
+                audience.name(Control::NoRuns)
+            ),
             Notice::FellBack => {
                 "The stamps go back an hour in the night, as at the end of summer time. The events keep their order."
                     .into()

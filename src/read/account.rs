@@ -1,6 +1,8 @@
 //! What became of the lines that did not simply turn into events, and what else the reader should know.
 
+use super::alarms::sounds_alarming;
 use crate::error::{Error, Reason};
+use crate::limits;
 use crate::log::Place;
 use crate::macros::{apply, shared_type};
 
@@ -19,6 +21,13 @@ pub enum Fate {
 }
 
 impl Reason {
+    /// An indented line is a detail of the one above it.
+    fn could_be_an_alarm(self, text: &[u8]) -> bool {
+        use Reason::*;
+        (self.fate() == Fate::Skipped || matches!(self, Continues | Headless | TracerRemark))
+            && !text.first().is_some_and(u8::is_ascii_whitespace)
+    }
+
     pub(crate) fn fate(self) -> Fate {
         use Reason::*;
         match self {
@@ -134,6 +143,7 @@ pub(crate) enum Notice {
         is_newest_first: bool,
     },
     FellBack,
+    SeveralRuns,
     NearTwins(String, String),
     /// With the first few.
     NeverClosed {
@@ -181,13 +191,19 @@ pub(crate) struct Tally {
 pub(crate) struct Account {
     pub tallies: Vec<Tally>,
     pub notices: Vec<Notice>,
+    /// Lines that became no event, and tell of an error.
+    pub alarms: Vec<(Place, String)>,
 }
 
 impl Account {
     pub fn add(&mut self, reason: Reason, place: Place, text: &[u8]) {
+        let kept = || String::from_utf8_lossy(&text[..text.len().min(EXAMPLE_BYTES)]).into_owned();
+        if reason.could_be_an_alarm(text) && self.alarms.len() < limits::ALARMS && sounds_alarming(text) {
+            self.alarms.push((place, kept()));
+        }
         let tally = self.add_many(reason, 1);
         if tally.examples.len() < EXAMPLES && !text.trim_ascii().is_empty() {
-            tally.examples.push((place, String::from_utf8_lossy(&text[..text.len().min(EXAMPLE_BYTES)]).into_owned()));
+            tally.examples.push((place, kept()));
         }
     }
 

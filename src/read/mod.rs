@@ -4,6 +4,7 @@
 //! text of the records or a field that was not worth keeping.
 
 mod account;
+mod alarms;
 mod builder;
 #[cfg(not(target_arch = "wasm32"))]
 mod containers;
@@ -29,6 +30,7 @@ pub(crate) mod web;
 
 pub use account::Fate;
 pub(crate) use account::{Account, EXAMPLES, Notice, Tally};
+pub(crate) use alarms::{is_error_level, sounds_alarming};
 pub(crate) use builder::{Order, Roles};
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) use containers::unpacked;

@@ -65,6 +65,9 @@ pub struct ReadSettings {
     /// Whether a web log's images, scripts and styles stay in.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub keep_assets: bool,
+    /// Whether each file is a run of its own, so that the same key in two files is two traces.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runs: Option<bool>,
     /// Whether addresses and credentials stay in the names of kinds.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub keep_private: bool,
@@ -152,6 +155,7 @@ impl ReadSettings {
             separator: self.separator.or(base.separator),
             templates: self.templates.or(base.templates),
             keep_assets: self.keep_assets || base.keep_assets,
+            runs: self.runs.or(base.runs),
             keep_private: self.keep_private || base.keep_private,
             edition: self.edition.or(base.edition),
             ignore: [base.ignore, self.ignore].concat(),

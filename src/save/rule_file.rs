@@ -1,10 +1,11 @@
-//! Rules kept for checking other logs. Version 2 has digests in place of most kinds' names, and parallel steps.
+//! Rules kept for checking other logs. Version 2 has digests in place of most kinds' names, parallel steps and norms.
 
 use super::settings::Settings;
 use super::{is_default, stored_form, typed_rules};
 use crate::check::{KindName, KnownKind, RuleFile, SavedRule, Standing};
 use crate::error::{Result, RuleError, Stored, fail};
 use crate::log::{EventName, json_string};
+use crate::norms::Norms;
 use crate::read::{FIRST_EDITION, KnownTemplates, ReadSettings};
 use crate::scenario::{Parallel, Rule, with_event_budget};
 use serde::{Deserialize, Serialize};
@@ -61,12 +62,16 @@ struct StoredKind {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct StoredFile {
+    #[serde(skip_serializing_if = "is_default")]
+    normal: Vec<String>,
     reading: Settings,
     traces: usize,
     skipped_percent: u64,
     most_skipped_percent: u64,
     rules: Vec<StoredRule>,
     guards: Vec<StoredRule>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    norms: Option<Norms>,
     kinds: Vec<StoredKind>,
     #[serde(skip_serializing_if = "is_default")]
     templates: BTreeMap<String, Vec<Digest>>,
@@ -90,6 +95,8 @@ impl From<&RuleFile> for StoredFile {
             most_skipped_percent: file.most_skipped_percent,
             rules: rules(&file.rules),
             guards: rules(&file.guards),
+            norms: file.norms.clone(),
+            normal: file.normal.clone(),
             kinds: file.kinds.iter().map(kind).collect(),
             templates: outlines
                 .map(|(outline, digests)| (outline.clone(), digests.iter().copied().map(Digest).collect()))
@@ -119,6 +126,8 @@ impl From<StoredFile> for RuleFile {
             most_skipped_percent: file.most_skipped_percent,
             rules: rules(file.rules),
             guards: rules(file.guards),
+            norms: file.norms,
+            normal: file.normal,
             kinds: file.kinds.into_iter().map(kind).collect(),
         }
     }

@@ -32,6 +32,7 @@ stored_form! {
         join_by: Option<String>,
         trace_start: Option<String>,
         keep_private: bool,
+        runs: Option<bool>,
         edition: Option<u32>,
         #[serde(rename = "where")]
         conditions: Vec<Condition>,

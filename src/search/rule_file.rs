@@ -2,22 +2,25 @@
 
 use super::results::{Figures, Results};
 use super::{Listing, Query, Search};
-use crate::check::{Judge, KindName, KnownKind, RuleFile, SavedRule, most_skipped_percent, skipped_percent};
+use crate::check::{
+    Judge, KindName, KnownKind, RuleFile, SavedRule, most_skipped_percent, own_exceptions, skipped_percent,
+};
 use crate::discover::{GrownRule, guards};
 use crate::error::{Limit, Result, fail};
 use crate::limits;
 use crate::log::KindSet;
+use crate::norms::{Events, Norms};
 use crate::pattern::BoundRule;
-use crate::read::{ReadSettings, digest};
+use crate::read::ReadSettings;
 use crate::slice::Sliced;
-use crate::thresholds::GUARD_OVERLAP_SAMPLE;
+use crate::thresholds::{GUARD_OVERLAP_SAMPLE, NEAR_CERTAIN, TESTED_INSTANCES};
 use crate::work::{Job, Meter, STEP, Task};
 use foldhash::HashSet;
 use std::rc::Rc;
 
 pub(crate) fn learnt(log: &Sliced, rule: &BoundRule, figures: Figures) -> SavedRule {
     let (log, Figures { support, premise_support, standing, .. }) = (log.log(), figures);
-    SavedRule::learnt(rule.named(|kind| log.name(kind)), support, premise_support, standing, log.traces.len())
+    SavedRule::learnt(rule.named(|kind| log.name(kind)), support, premise_support, standing)
 }
 
 /// With its leading premise.
@@ -29,7 +32,7 @@ pub(crate) fn grown(log: &Sliced, rule: &GrownRule) -> SavedRule {
 pub(crate) fn reading_of(log: &Sliced) -> RuleFile {
     RuleFile {
         // Another log is from another time.
-        reading: ReadSettings { since: None, until: None, ..log.chosen_settings() },
+        reading: ReadSettings { since: None, until: None, runs: None, ..log.chosen_settings() },
         templates: log.reading.templates.known(),
         traces: log.log().traces.len(),
         skipped_percent: skipped_percent(log),
@@ -38,7 +41,19 @@ pub(crate) fn reading_of(log: &Sliced) -> RuleFile {
     }
 }
 
-async fn gather(log: &Sliced, shown: Vec<(BoundRule, Figures)>, guarding: Vec<GrownRule>, meter: &Meter) -> RuleFile {
+/// Beyond the rules shown, only one that was well tried and all but never broken is worth its place.
+fn is_guard(saved: &SavedRule, traces: usize) -> bool {
+    let (support, whole) = (saved.support.unwrap_or(0), saved.premise_support.unwrap_or(0));
+    saved.is_sure(traces) || (support >= TESTED_INSTANCES && NEAR_CERTAIN.reached(support, whole))
+}
+
+async fn gather(
+    log: &Sliced,
+    shown: Vec<(BoundRule, Figures)>,
+    guarding: Vec<GrownRule>,
+    meter: &Meter,
+) -> Result<RuleFile> {
+    let events = &Events::new(log);
     let (mut file, mut judge) = (reading_of(log), Judge::new(log));
     let mut named = KindSet::new(log.log().kinds.len());
     for (rule, figures) in &shown {
@@ -50,18 +65,24 @@ async fn gather(log: &Sliced, shown: Vec<(BoundRule, Figures)>, guarding: Vec<Gr
     let shown: HashSet<&BoundRule> = shown.iter().take_while(|_| !guarding.is_empty()).map(|shown| &shown.0).collect();
     for guard in guarding {
         let (rule, saved) = (guard.rule(0), grown(log, &guard));
-        if !saved.note_only && !shown.contains(&rule) {
+        if is_guard(&saved, file.traces) && !shown.contains(&rule) {
             let parallel = judge.parallel(&rule, GUARD_OVERLAP_SAMPLE, meter).await;
             file.guards.push(SavedRule { parallel, standing: None, ..saved });
             rule.pattern.iter().for_each(|&kind| _ = named.insert(kind));
         }
     }
-    for ((name, tally), kind) in log.log().kinds.names().zip(&log.log().tallies).zip(0..) {
-        let name = if named.contains(kind) { KindName::Text(name.to_owned()) } else { KindName::Digest(digest(name)) };
-        file.kinds.push(KnownKind { name, events: tally.events, traces: tally.traces });
+    for kind in events.all_kinds() {
+        let is_named = (kind as usize) < log.log().kinds.len() && named.contains(kind);
+        let name = match is_named {
+            true => KindName::Text(events.name(kind).to_owned()),
+            false => KindName::Digest(events.digests()[kind as usize]),
+        };
+        file.kinds.push(KnownKind { name, events: events.counts[kind as usize], traces: events.traces_with(kind) });
         meter.spend(200).await;
     }
-    file
+    let mut norms = Norms::learn(events, meter).await;
+    norms.exceptions = own_exceptions(events, &file, meter).await?;
+    Ok(RuleFile { norms: Some(norms), ..file })
 }
 
 /// The rules of a log's overview, without guards.
@@ -70,7 +91,7 @@ pub(crate) async fn overview_rules(log: &Rc<Sliced>, meter: &Meter) -> Result<Ru
     while !search.step()? {
         meter.spend(STEP as usize).await;
     }
-    Ok(gather(log, search.each(&Listing::default()).collect(), vec![], meter).await)
+    gather(log, search.each(&Listing::default()).collect(), vec![], meter).await
 }
 
 impl Search {
@@ -99,7 +120,7 @@ impl Search {
                 let job = Job::new(|meter| async move { guards(log.log(), log.merged(), overview, &meter).await });
                 guarding = meter.within(u64::MAX, job).await.transpose()?.unwrap_or_default();
             }
-            Ok(gather(&log, shown, guarding, &meter).await)
+            gather(&log, shown, guarding, &meter).await
         }))
     }
 }

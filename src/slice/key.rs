@@ -38,10 +38,11 @@ impl Key {
 
     /// Whether the same value in two files is two traces.
     pub fn is_per_file(&self, reading: &Reading) -> bool {
+        let are_runs = reading.request.settings.runs.or(reading.guessed.runs) == Some(true);
         let is_own = |&field: &Field| reading.table.fields.origin(field) != Origin::Expression;
         let is_local =
             reading.format.keys_are_per_file && !reading.table.files_are_merged && self.fields().iter().all(is_own);
-        reading.files.sources.len() > 1 && (*self == Key::File || is_local)
+        reading.files.sources.len() > 1 && (*self == Key::File || is_local || are_runs)
     }
 }
 

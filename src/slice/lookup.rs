@@ -32,6 +32,10 @@ impl Sliced {
         self.by_label.get_or_init(index).get(label).copied()
     }
 
+    pub fn is_shared_label(&self, label: &str) -> bool {
+        self.by_label(label) == Some(NONE)
+    }
+
     /// By its name, or by a label that only one kind has.
     fn find_kind(&self, name: &str) -> Option<Kind> {
         let find =

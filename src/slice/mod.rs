@@ -2,6 +2,7 @@
 //!
 //! All of it works on the event table, so none of it reads the files.
 
+mod calls;
 mod doubts;
 mod filter;
 mod group;
@@ -11,8 +12,10 @@ mod key_rating;
 mod lifecycle;
 mod lookup;
 mod relabel;
+mod runs;
 mod second_keys;
 
+pub(crate) use calls::Calls;
 pub(crate) use filter::Filter;
 pub(crate) use key::Key;
 pub(crate) use key_rating::RatedKey;
@@ -218,6 +221,15 @@ impl Sliced {
             ..reading.guessed.clone()
         };
         guessed.over(self.settings.clone())
+    }
+
+    /// The name of one of the table's kinds after renaming, unless it is hidden.
+    pub fn shown_name(&self, kind: Kind) -> Option<&str> {
+        self.relabelled.choices.shown(&self.reading.table.kinds, kind)
+    }
+
+    pub fn has_durations(&self) -> bool {
+        self.reading.table.durations.len() > 0 || !self.activities.completions.is_empty()
     }
 
     /// In nanoseconds.

@@ -19,9 +19,38 @@ fn is_asset(label: &str) -> bool {
             .is_some_and(|(_, ending)| ASSET_ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
 }
 
+/// What the settings hide and rename.
+pub(crate) struct Choices {
+    ignored: Vec<regex::bytes::Regex>,
+    hidden: HashSet<String>,
+    renamed: HashMap<String, String>,
+}
+
+impl Choices {
+    fn new(settings: &ReadSettings, kinds: &Kinds) -> Result<Self> {
+        let renamed = settings.rename.iter().filter(|(_, new)| !new.trim().is_empty());
+        Ok(Choices {
+            ignored: settings.ignore.iter().map(|pattern| compile(pattern)).collect::<Result<_>>()?,
+            hidden: settings.hide.iter().map(|name| meant(name, kinds, settings)).collect(),
+            renamed: renamed.map(|(name, new)| (meant(name, kinds, settings), new.trim().to_owned())).collect(),
+        })
+    }
+
+    /// A kind's name or its new one, unless it is hidden.
+    pub fn shown<'a>(&'a self, kinds: &'a Kinds, kind: Kind) -> Option<&'a str> {
+        let name = kinds.name(kind);
+        let is_ignored = |regex: &regex::bytes::Regex| {
+            regex.is_match(name.as_bytes()) || regex.is_match(kinds.get(kind).label.as_bytes())
+        };
+        let is_hidden = self.hidden.contains(name) || self.ignored.iter().any(is_ignored);
+        (!is_hidden).then(|| self.renamed.get(name).map_or(name, String::as_str))
+    }
+}
+
 /// The kinds before any is hidden or renamed: the reading's, and then those that splitting made.
 pub(crate) struct Relabelled {
     split: Kinds,
+    pub choices: Choices,
     /// For each, its events in the traces.
     pub events: Vec<u32>,
     /// For each, its kind in the log; [`NONE`] if it is hidden or in no trace.
@@ -95,13 +124,10 @@ pub fn apply(
     }
     let split = split(reading, settings, splits, groups, &mut events);
     let count = table.kinds.len() + split.len();
-    let mut listed = Relabelled { split, events: vec![0; count], kinds: vec![NONE; count] };
+    let choices = Choices::new(settings, &table.kinds)?;
+    let mut listed = Relabelled { split, choices, events: vec![0; count], kinds: vec![NONE; count] };
     events.iter().for_each(|&kind| listed.events[kind as usize] += 1);
 
-    let ignored = settings.ignore.iter().map(|pattern| compile(pattern)).collect::<Result<Vec<_>>>()?;
-    let hidden: HashSet<_> = settings.hide.iter().map(|name| meant(name, &table.kinds, settings)).collect();
-    let renamed: HashMap<_, _> =
-        settings.rename.iter().map(|(name, new)| (meant(name, &table.kinds, settings), new.trim())).collect();
     let present: Vec<usize> = (0..count).filter(|&kind| listed.events[kind] > 0).collect();
     let is_an_asset = |&kind: &usize| {
         let (kinds, kind) = listed.locate(reading, kind);
@@ -111,18 +137,13 @@ pub fn apply(
     let mut kinds = Kinds::default();
     for kind in present {
         let (own, number) = listed.locate(reading, kind);
-        let (name, label) = (own.name(number), || own.get(number).label);
-        let is_ignored =
-            |regex: &regex::bytes::Regex| regex.is_match(name.as_bytes()) || regex.is_match(label().as_bytes());
-        if hidden.contains(name) || ignored.iter().any(is_ignored) {
-            account.add_many(Reason::HiddenKind, listed.events[kind].into());
-        } else if hides_assets && is_asset(label()) {
-            account.add_many(Reason::Asset, listed.events[kind].into());
-        } else {
-            listed.kinds[kind] = match renamed.get(name).filter(|new| !new.is_empty()) {
-                Some(new) => kinds.add_written(new),
-                None => kinds.add_from(own, number),
-            };
+        match listed.choices.shown(own, number) {
+            None => _ = account.add_many(Reason::HiddenKind, listed.events[kind].into()),
+            Some(_) if hides_assets && is_asset(own.get(number).label) => {
+                account.add_many(Reason::Asset, listed.events[kind].into());
+            }
+            Some(name) if name == own.name(number) => listed.kinds[kind] = kinds.add_from(own, number),
+            Some(new) => listed.kinds[kind] = kinds.add_written(new),
         }
     }
     if !listed.kinds.iter().copied().eq(0..count as Kind) {

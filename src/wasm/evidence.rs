@@ -5,7 +5,7 @@ use super::task::Task;
 use super::{Js, from_js, to_js, written};
 use crate::learn::Playground;
 use crate::macros::{apply, shared_type};
-use crate::view::{AuditedRule, Case, FaultGroup};
+use crate::view::{AuditedRule, Case, Difference, FaultGroup, FindingEvidence, FindingGroup};
 use crate::{Audit, CaseSet, Chart, CheckVerdict};
 use tsify::Ts;
 use wasm_bindgen::prelude::*;
@@ -39,10 +39,20 @@ pub struct AuditSummary {
     warnings: Vec<String>,
     findings: usize,
     failing: usize,
+    /// How many groups the findings are in, and how many of those fail the check. These come first.
+    groups: usize,
+    failing_groups: usize,
     /// The rules that hold clearly less often than they did.
     changed: Vec<AuditedRule>,
     /// Their places among all rules.
     changed_places: Vec<usize>,
+}
+
+/// Two logs in one chart.
+#[apply(shared_type)]
+pub struct Compared {
+    pub(super) chart: Chart,
+    pub(super) differences: Vec<Difference>,
 }
 
 /// A rule or path with its evidence.
@@ -75,6 +85,16 @@ impl Inspection {
     #[wasm_bindgen(js_name = firstBrokenIn)]
     pub fn first_broken_in(&self, trace: usize) -> Option<usize> {
         self.0.first_broken_in(trace)
+    }
+
+    /// The number of the violation in a trace (from 1) that is nearest to one of its events (from 0).
+    #[wasm_bindgen(js_name = brokenNear)]
+    pub fn broken_near(&self, trace: usize, event: u32) -> Option<usize> {
+        let cases =
+            self.0.cases(CaseSet::Broken, self.0.first_broken_in(trace)?).take_while(|case| case.trace == trace);
+        let mut has_passed = false;
+        let near = cases.take_while(|case| !std::mem::replace(&mut has_passed, case.event > event));
+        near.min_by_key(|case| case.event.abs_diff(event)).map(|case| case.nth)
     }
 
     /// A set of cases, as CSV or JSON.
@@ -114,6 +134,8 @@ impl Checked {
             warnings: warnings.clone(),
             findings: findings.len(),
             failing,
+            groups: self.0.groups.len(),
+            failing_groups: self.0.groups.partition_point(|group| group.fails),
             changed: self.0.changed().cloned().collect(),
             changed_places: (0..rules.len()).filter(|&rule| rules[rule].has_changed()).collect(),
         })
@@ -128,6 +150,26 @@ impl Checked {
     /// Some findings: those that fail the check, and then the notes.
     pub fn findings(&self, offset: usize, limit: usize) -> Js<Vec<Ts<crate::view::Finding>>> {
         self.0.findings.gravest_first(offset).take(limit).map(|finding| to_js(&finding)).collect()
+    }
+
+    /// Some groups of findings that are alike, worst first.
+    pub fn groups(&self, offset: usize, limit: usize) -> Js<Vec<Ts<FindingGroup>>> {
+        self.0.groups.iter().skip(offset).take(limit).map(to_js).collect()
+    }
+
+    /// One of `findings` in its trace, or with its lines.
+    pub fn evidence(&self, finding: usize) -> Js<Option<Ts<FindingEvidence>>> {
+        self.0.findings.evidence(finding)?.as_ref().map(to_js).transpose()
+    }
+
+    /// The text of the rules file in which these groups are normal.
+    pub fn accept(&self, groups: Vec<usize>) -> Js<String> {
+        Ok(self.0.findings.accept(&groups)?.to_file())
+    }
+
+    /// The check as JUnit XML.
+    pub fn junit(&self) -> String {
+        self.0.junit()
     }
 
     /// All findings, as CSV or JSON.

@@ -63,6 +63,11 @@ impl Outline {
         self.0.cases(set, nth).next().as_ref().map(to_js).transpose()
     }
 
+    /// What sets the traces of a set apart, where chance cannot explain it.
+    pub fn causes(&self, set: usize) -> Vec<String> {
+        self.0.causes(set)
+    }
+
     /// The place in a set of its first event in a trace (from 1).
     #[wasm_bindgen(js_name = firstIn)]
     pub fn first_in(&self, set: usize, trace: usize) -> Option<usize> {

@@ -1,6 +1,6 @@
 //! Reading a log, and what can be asked of it.
 
-use super::evidence::{Checked, Inspection};
+use super::evidence::{Checked, Compared, Inspection};
 use super::search::Search;
 use super::task::Task;
 use super::{AUDIENCE, Js, all_to_js, from_js, to_js, written};
@@ -163,11 +163,13 @@ impl Workspace {
         Ok(Task::new(self.0.start_check(RuleFile::from_file(rules)?), Checked))
     }
 
-    /// Holds `other` against this log's overview, and this log against `other`'s, in steps. It gives those two `Checked`.
-    #[wasm_bindgen(js_name = startCompare)]
-    pub fn start_compare(&self, other: &Workspace) -> Task {
-        Task::new(self.0.start_compare(&other.0), |sides| {
-            js_sys::Array::from_iter(sides.map(|side| JsValue::from(Checked(side))))
+    /// This log as A against `other` as B, in steps. It gives a `Compared`, the `Checked` of B against A's overview, and
+    /// that of A against B's.
+    #[wasm_bindgen(js_name = startComparison)]
+    pub fn start_comparison(&self, other: &Workspace) -> Task {
+        Task::new(self.0.start_comparison(&other.0), |crate::Comparison { chart, differences, audits }| {
+            let compared = to_js(&Compared { chart, differences }).map_or(JsValue::UNDEFINED, JsValue::from);
+            js_sys::Array::from_iter([compared].into_iter().chain(audits.map(|side| JsValue::from(Checked(side)))))
         })
     }
 }

@@ -5,6 +5,13 @@ use crate::read::{self, Format, Notice, ReadSettings, Request};
 use crate::slice::{Plan, Sliced};
 use std::rc::Rc;
 
+fn with_runs_apart(mut log: Sliced) -> Result<Sliced> {
+    let Some(reading) = log.has_several_runs().then(|| Rc::get_mut(&mut log.reading)).flatten() else { return Ok(log) };
+    reading.guessed.runs = Some(true);
+    reading.account.notice(Notice::SeveralRuns);
+    Plan::new(&log.reading, &log.settings)?.slice(log.reading, &log.settings)
+}
+
 fn read_and_slice(mut request: Request, progress: &dyn Fn(u64)) -> Result<Sliced> {
     loop {
         let reading = read::read(&request, progress)?;
@@ -13,7 +20,7 @@ fn read_and_slice(mut request: Request, progress: &dyn Fn(u64)) -> Result<Sliced
         let mut lacking = plan.lacking(&reading);
         lacking.retain(|field| !request.pins.contains(field));
         if lacking.is_empty() {
-            return plan.slice(Rc::new(reading), &request.settings);
+            return plan.slice(Rc::new(reading), &request.settings).and_then(with_runs_apart);
         }
         request.pins.extend(lacking);
     }

@@ -5,13 +5,14 @@ mod opening;
 mod scenarios;
 
 use crate::check::{Claim, Expectation, RuleFile};
+use crate::discover::Contrast;
 use crate::error::Result;
 use crate::log::Names;
 use crate::mine::Direction;
 use crate::outline::Singles;
 use crate::present::{
-    Audience, Audit, EventDetail, EventRow, ExcerptRow, Flow, Inspection, KindPage, PreviewRow, Summary, Table, Theme,
-    browse, event,
+    Audience, Audit, Comparison, EventDetail, EventRow, ExcerptRow, Flow, Inspection, KindPage, PreviewRow, Summary,
+    Table, Theme, browse, event,
 };
 use crate::read::RawLine;
 use crate::scenario::{Rule, Scenario};
@@ -80,13 +81,14 @@ impl Workspace {
         Task::new(|meter| async move { Audit::new(log, &rules, &meter).await })
     }
 
-    /// Holds `other` against this log's overview, and then this log against `other`'s. [`Audit::changed`] has the rules
-    /// that differ. `other` should come from [`Workspace::open_beside`].
-    pub fn start_compare(&self, other: &Workspace) -> Task<[Audit; 2]> {
+    /// This log as A against `other` as B, in steps. `other` should come from [`Workspace::open_beside`].
+    pub fn start_comparison(&self, other: &Workspace) -> Task<Comparison> {
         let [one, other] = [self, other].map(|side| side.log.clone());
         Task::new(|meter| async move {
             let onwards = Audit::new(other.clone(), &overview_rules(&one, &meter).await?, &meter).await?;
-            Ok([onwards, Audit::new(one, &overview_rules(&other, &meter).await?, &meter).await?])
+            let back = Audit::new(one.clone(), &overview_rules(&other, &meter).await?, &meter).await?;
+            let contrast = Contrast::new([&one, &other], &meter).await;
+            Ok(Comparison::new([&one, &other], &contrast, [onwards, back]))
         })
     }
 

@@ -81,11 +81,8 @@ fn sure_rules_and_strangers_fail_a_check_and_weaker_rules_are_notes() {
     let mut findings: Vec<_> =
         audit.findings.iter().map(|finding| (finding.trace, finding.kind, finding.fails)).collect();
     findings.dedup();
-    let (broken, unknown, rare) = (FindingKind::Violation, FindingKind::Unknown, FindingKind::Rare);
-    assert_eq!(
-        findings,
-        [(2, broken, true), (3, broken, false), (4, unknown, true), (5, rare, true), (6, broken, true)]
-    );
+    let (broken, unknown) = (FindingKind::Violation, FindingKind::Unknown);
+    assert_eq!(findings, [(2, broken, true), (3, broken, false), (4, unknown, true), (6, broken, true)]);
 }
 
 #[test]

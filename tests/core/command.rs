@@ -75,7 +75,8 @@ fn tables_have_the_documented_columns() {
 #[test]
 fn check_exits_with_0_1_or_2() {
     let folder = Folder::new();
-    let saved = folder.file("rules.json", &run(&["rules", "-", "--output", "json"], &locks()).out);
+    let saved =
+        folder.file("rules.json", &run(&["rules", "-", "--output", "json"], &"lock write unlock\n".repeat(60)).out);
     for rules in [saved, folder.file("rules.txt", "# Locks\r\n\r\n{lock}, unlock\r\n")] {
         assert_eq!(run(&["check", &rules, "-"], "lock write unlock\n").status, 0);
         let failed = run(&["check", &rules, "-", "--output", "tsv"], "lock write unlock\nlock write\n");

@@ -75,6 +75,7 @@ fn in_the_core() {
         &["pattern"],
         &["read", "mine"],
         &["slice"],
+        &["norms"],
         &["check"],
         &["outline"],
         &["discover"],

@@ -169,8 +169,7 @@ fn calls_show_their_fan_out_retries_outcomes_and_deciders() {
 fn calls_fold_and_a_trace_lies_over_its_scenario() {
     let log = example("shop-spans.jsonl");
     let orders = mined(&log).iter().next().unwrap();
-    let folds: Vec<usize> =
-        orders.draw(&Folding::default()).handles.iter().filter_map(|own| own.fold).collect();
+    let folds: Vec<usize> = orders.draw(&Folding::default()).handles.iter().filter_map(|own| own.fold).collect();
     let folded = orders.draw(&Folding { toggled: vec![folds[0]], ..Folding::default() }).chart;
     assert_eq!((folded.details.len(), folded.details[0].folded, &*folded.marks[0].text), (1, 8, "differs inside in 2"));
     assert_eq!(orders.draw(&Folding { toggled: vec![folds[0]; 2], ..Folding::default() }).chart, orders.chart());

@@ -40,6 +40,8 @@ fn headers_as_loggers_write_them() {
         ("[2026-03-04T10:00:SSZ INFO  shop::orders] STEP order=ID", "shop::orders"),
         ("2026-03-04T10:00:SSZ  INFO request{id=ID method=GET}:db{n=1}: shop::orders: STEP", "shop::orders"),
         ("I, [2026-03-04T10:00:SS.5 #77]  INFO -- : [ID] STEP", ""),
+        ("[I 2026-03-04 10:00:SS] STEP order=ID", ""),
+        ("[W 2026-03-04 10:00:SS.123 ShopApp] STEP order=ID", "ShopApp"),
         ("I0304 10:00:SS.123456      77 shop.go:14] STEP order=ID", "shop.go"),
         ("2026-03-04 10:00:SS.1  INFO 77 --- [shop,ID] [exec-1] .s.d.Orders     : STEP", ".s.d.Orders"),
         ("2026-03-04 10:00:SS DEBUG Orders:82 - STEP order=ID", "Orders"),

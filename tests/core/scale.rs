@@ -116,7 +116,7 @@ fn checks_inspections_reports_and_guards_run_in_steps() {
         steps(workspace.start_inspect(&rule.parse().unwrap(), Claim::Typed).unwrap()),
         steps(search.start_report(&Listing::default(), false)),
         steps(search.start_rule_file(&Listing::default()).unwrap()),
-        steps(workspace.start_compare(&workspace)),
+        steps(workspace.start_comparison(&workspace)),
     ];
     assert!(all.iter().all(|&steps| steps > 3), "{all:?}");
 }

@@ -187,5 +187,5 @@ fn rules_from_half_of_hdfs_find_its_faults() {
     };
     let mut scores: Vec<f64> = (1..=10).map(score).collect();
     scores.sort_by(f64::total_cmp);
-    assert!(scores[4].midpoint(scores[5]) >= 0.95, "{scores:?}");
+    assert!(scores[4].midpoint(scores[5]) >= 0.97, "{scores:?}");
 }

@@ -140,3 +140,38 @@ pub fn holds_in_telling_cases<S: Strategy>(cases: u32, least: u32, strategy: S, 
     TestRunner::new(seeded(cases)).run(&strategy, count).unwrap();
     assert!(telling.get() >= least, "only {} of {cases} cases tested anything", telling.get());
 }
+
+/// A simulated plain log of orders. A step may begin with `ERROR `, and with `+N ` to come N milliseconds late.
+pub fn orders<S: AsRef<str>>(count: usize, mut steps_of: impl FnMut(usize) -> Vec<S>) -> String {
+    let mut lines = Vec::new();
+    for order in 0..count {
+        let mut time = order * 10_000;
+        for step in steps_of(order) {
+            let (late, step) =
+                step.as_ref().strip_prefix('+').and_then(|rest| rest.split_once(' ')).unwrap_or(("0", step.as_ref()));
+            time += 3 + order % 5 + late.parse::<usize>().unwrap();
+            let clock =
+                format!("{:02}:{:02}:{:02}.{:03}", time / 3_600_000, time / 60_000 % 60, time / 1000 % 60, time % 1000);
+            let level = if step.starts_with("ERROR ") { "" } else { "INFO " };
+            lines.push(format!("2026-03-01 {clock} {level}{step} order={}\n", 1000 + order));
+        }
+    }
+    lines.concat()
+}
+
+/// By way of its file.
+pub fn learnt(good: &str) -> tracelore::RuleFile {
+    let file = finished(&Workspace::from_text(good).unwrap(), &Query::default()).rule_file(&Listing::default());
+    tracelore::RuleFile::from_file(&file.unwrap().to_file()).unwrap()
+}
+
+pub fn checked(rules: &tracelore::RuleFile, log: &str) -> tracelore::Audit {
+    let source = [Rc::new(Memory::new("log", log)) as _];
+    Workspace::open_like(rules, &source, &ReadSettings::default(), &|_| {}).unwrap().check(rules).unwrap()
+}
+
+/// Each finding that fails the check, as `key: words`.
+pub fn faults(rules: &tracelore::RuleFile, log: &str) -> Vec<String> {
+    let words = |finding: tracelore::view::Finding| format!("{}: {}", finding.trace_name, finding.what);
+    checked(rules, log).findings.failing().map(words).collect()
+}

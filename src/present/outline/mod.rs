@@ -8,8 +8,10 @@ use super::excerpt::{ExcerptRow, around};
 use super::{Case, Chart, RowRole, Table};
 use crate::log::Position;
 use crate::macros::{apply, shared_type};
+use crate::norms::{Events, causes};
 use crate::outline::piece::{self, Oddity, steps_of};
 use serde_json::json;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 /// Which calls show what happens within them. Left alone, the longest and oddest do, as far as there is room.
@@ -80,6 +82,42 @@ impl Outline {
     /// Its chart with the usual folding.
     pub fn chart(&self) -> Chart {
         self.draw(&Folding::default()).chart
+    }
+
+    /// Its chart with the calls around one event unfolded, and the step that this is or is within.
+    pub(super) fn chart_around(&self, position: u32) -> (Chart, Option<usize>) {
+        let (outline, mut folding) = (&self.mined, Folding::default());
+        let has_it = |set: usize| outline.sets[set].iter().any(|spot| spot.position == position);
+        let holds_it = |step: &&piece::Step| steps_of(&step.inner).any(|inner| has_it(inner.played));
+        let around: Vec<usize> = steps_of(&outline.body).filter(holds_it).map(|step| step.played).collect();
+        let own = steps_of(&outline.body).map(|step| step.played).find(|&set| has_it(set));
+        // A call takes up to two presses.
+        for _ in 0..2 * around.len() {
+            let OutlineChart { handles, .. } = self.draw(&folding);
+            let innermost = handles.iter().rfind(|handle| handle.fold.is_some() && around.contains(&handle.set));
+            match innermost.filter(|_| handles.iter().all(|handle| Some(handle.set) != own)) {
+                Some(call) => folding.toggled.extend(call.fold),
+                None => break,
+            }
+        }
+        let OutlineChart { chart, handles, .. } = self.draw(&folding);
+        let step = handles
+            .iter()
+            .filter(|handle| Some(handle.set) == own || around.contains(&handle.set))
+            .map(|handle| handle.step);
+        (chart, step.max())
+    }
+
+    /// What sets the traces of a set apart from its other cases, where chance cannot explain it.
+    pub fn causes(&self, set: usize) -> Vec<String> {
+        let (outline, log) = (&self.mined, &self.mined.log);
+        let traces = |set: usize| -> BTreeSet<u32> {
+            let spots = outline.sets.get(set).into_iter().flatten();
+            spots.map(|spot| log.slicing.trace_at(Position(spot.position as usize)) as u32).collect()
+        };
+        let (own, all) = (traces(set), &traces(outline.following) | &traces(outline.differing));
+        let others: Vec<u32> = all.difference(&own).copied().collect();
+        causes::find(&Events::new(log), &Vec::from_iter(own), &others).iter().map(|cause| cause.words(log)).collect()
     }
 
     /// Without its rows.

@@ -122,6 +122,8 @@ pub struct Format {
     pub calendar: Calendar,
     /// Where receipts know their sending: the fields for an event's host and count, and for its sender's.
     pub message_fields: Option<[&'static str; 4]>,
+    /// Events that a runtime makes on a schedule of its own, parted by spaces. A check asks nothing of their order.
+    pub background: &'static str,
     known_lines: Option<KnownLines>,
 }
 
@@ -140,6 +142,7 @@ impl Format {
         is_web: false,
         calendar: Calendar::Dated,
         message_fields: None,
+        background: "",
         known_lines: None,
     };
     const CALLS: Format = Format { actions: false, family: Family::Alone, ..Format::RECORDS };

@@ -177,8 +177,8 @@ const engine = {
   inspect: (question: RuleQuestion) => inspections.ask(question, (found) => found.summary()),
   case: (question: RuleQuestion, set: wasm.CaseSet, nth: number) =>
     inspections.ask(question, (found) => found.case(set, nth)),
-  firstBrokenIn: (question: RuleQuestion, trace: number) =>
-    inspections.ask(question, (found) => found.firstBrokenIn(trace)),
+  brokenNear: (question: RuleQuestion, trace: number, event: number) =>
+    inspections.ask(question, (found) => found.brokenNear(trace, event)),
   casesTable: (question: RuleQuestion, set: wasm.CaseSet, csv: boolean) =>
     inspections.ask(question, (found) => found.table(set, csv)),
   playgroundOf: (question: RuleQuestion, set: wasm.CaseSet, nth: number) =>
@@ -209,6 +209,7 @@ const engine = {
     outlines.ask(question, (own) => own.case(set, nth)),
   outlineFirstIn: (question: OutlineQuestion, set: number, trace: number) =>
     outlines.ask(question, (own) => own.firstIn(set, trace)),
+  outlineCauses: (question: OutlineQuestion, set: number) => outlines.ask(question, (own) => own.causes(set)),
   outlineTable: (question: OutlineQuestion, set: number, csv: boolean) =>
     outlines.ask(question, (own) => own.table(set, csv)),
   distinctCount: () => log().distinctCount(),
@@ -222,12 +223,16 @@ const engine = {
     checking = new AbortController();
     return keepCheck(0, await tasks.run<wasm.Checked>("Checking", log().startCheck(rules), checking));
   },
-  /** By side: that log against the other's rules. */
+  /** `sides` has each log against the other's rules. */
   async compare() {
-    const [second, first] = await tasks.run<[wasm.Checked, wasm.Checked]>("Comparing", log().startCompare(log(1)));
-    return [keepCheck(0, first), keepCheck(1, second)] as const;
+    const comparing = log().startComparison(log(1));
+    const [both, second, first] = await tasks.run<[wasm.Compared, wasm.Checked, wasm.Checked]>("Comparing", comparing);
+    return { ...both, sides: [keepCheck(0, first), keepCheck(1, second)] as const };
   },
-  findings: (offset: number, limit: number) => needed(checks[0]).findings(offset, limit),
+  findingGroups: (side: Side, offset: number, limit: number) => needed(checks[side]).groups(offset, limit),
+  findingEvidence: (side: Side, finding: number) => needed(checks[side]).evidence(finding),
+  acceptFinding: (group: number) => needed(checks[0]).accept(Uint32Array.of(group)),
+  junit: () => needed(checks[0]).junit(),
   findingsTable: (csv: boolean) => needed(checks[0]).table(csv),
 
   drawChart: wasm.drawChart,

@@ -19,8 +19,15 @@ export function editRule(chart: Chart) {
   go(address("check"));
 }
 
+export interface LoadedRules {
+  name: string;
+  text: string;
+  /** The last finding that was called normal, and the rules before that. */
+  change?: { what: string; before: LoadedRules };
+}
+
 /** The rules that logs are checked against. */
-export const loadedRules = signal<{ name: string; text: string } | undefined>(undefined);
+export const loadedRules = signal<LoadedRules | undefined>(undefined);
 /** Charts from a file, which may be too long for an address. */
 export const sharedFile = signal<Shared | undefined>(undefined);
 
@@ -50,7 +57,7 @@ export async function openExample({ file, about }: Example, { quietly = false } 
 }
 
 /** Saved rules say how their log was read. Typed ones do not. */
-const hasReading = (rules: string | undefined) => rules?.includes('"tracelore"');
+export const hasReading = (rules: string | undefined) => rules?.includes('"tracelore"');
 
 export async function loadRules(file: File) {
   const text = await file.text();

@@ -37,10 +37,22 @@ fn closing(text: &[u8], start: usize) -> Option<usize> {
     })
 }
 
+/// The length of a level that shares its bracket with the stamp, as in `[I 2026-03-01 10:00:00]`.
+#[inline]
+fn level_before_stamp(text: &str) -> Option<usize> {
+    let letters = text.strip_prefix('[')?.bytes().take_while(u8::is_ascii_uppercase).count();
+    let stamp = text[1 + letters..].strip_prefix(' ')?.trim_ascii_start().as_bytes().first_chunk::<6>()?;
+    let is_stamp = stamp.iter().all(|byte| byte.is_ascii_digit() || b"-/:.".contains(byte));
+    (is_stamp && is_level(&text[1..1 + letters])).then_some(1 + letters)
+}
+
 /// The length of the word at the start of `text`. A word in brackets ends with them.
 #[inline]
 pub fn word_length(text: &str) -> usize {
     let bytes = text.as_bytes();
+    if let Some(length) = level_before_stamp(text) {
+        return length;
+    }
     if let Some(b'[' | b'(' | b'<') = bytes.first()
         && let Some(end) = closing(bytes, 0)
     {

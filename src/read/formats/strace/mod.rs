@@ -24,6 +24,10 @@ pub const STRACE: Format = Format {
     detect,
     read: |input, records| read(input, records, false),
     layout: Layout::Fixed(Parts { time: Some(LINE_ORDER), clock: Some("time"), ..Parts::of("thread", "call") }),
+    // Memory, waiting, signals and clocks.
+    background: "brk mmap mmap2 munmap mremap mprotect madvise futex sched_yield poll ppoll select pselect6 epoll_wait \
+        epoll_pwait epoll_pwait2 restart_syscall rt_sigprocmask rt_sigreturn sigaltstack clock_gettime gettimeofday \
+        getrandom getpid gettid",
     ..Format::CALLS_IN_FILES
 };
 

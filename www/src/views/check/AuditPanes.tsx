@@ -1,30 +1,33 @@
 // The open log against a rules file.
 
 import type { ComponentChildren } from "preact";
-import { loadedRules, loadRules } from "../../state/intake";
+import { hasReading, loadedRules, loadRules } from "../../state/intake";
 import { nameOf, type OpenLog } from "../../state/log";
 import { message, showError } from "../../state/message";
-import { address, numberParam } from "../../state/route";
-import { chooseFiles, Problem, TableLinks } from "../../ui/controls";
+import { address, go, numberParam } from "../../state/route";
+import { chooseFiles, LinkButton, Problem, TableLinks } from "../../ui/controls";
 import { download } from "../../ui/download";
 import { useAnswer } from "../../ui/hooks";
 import { VirtualList } from "../../ui/VirtualList";
 import { count } from "../../ui/words";
-import { Inspector } from "../results/Inspector";
-import { TraceStage } from "../results/Suspects";
+import { FindingStage, GroupRow } from "./FindingStage";
 
 export function AuditPanes({ open: { engine, files }, tabs }: { open: OpenLog; tabs: ComponentChildren }) {
-  const [{ calls }, rules, nth] = [engine, loadedRules.value, numberParam("finding") ?? 0];
-  const { value, error } = useAnswer(rules, () => rules && calls.check(rules.text));
-  const outcome = error ? undefined : value;
-  const version = outcome?.check;
-  const found = useAnswer(
-    [version, nth],
-    () => outcome && calls.findings(nth, 1).then(([finding]) => ({ finding, version })),
-  ).value;
-  const finding = found?.version === version ? found?.finding : undefined;
-  const broken =
-    outcome && finding?.rule !== undefined ? { checkedRule: finding.rule, check: outcome.check } : undefined;
+  const [{ calls }, rules] = [engine, loadedRules.value];
+  const { value, error } = useAnswer(
+    rules?.text,
+    () => rules && calls.check(rules.text).then((summary) => ({ ...summary, text: rules.text })),
+  );
+  const outcome = error || value?.text !== rules?.text ? undefined : value;
+  const group = Math.min(numberParam("finding") ?? 0, (outcome?.groups ?? 0) - 1);
+  const accept = async (what: string) => {
+    if (!rules) return;
+    loadedRules.value = { name: rules.name, text: await calls.acceptFinding(group), change: { what, before: rules } };
+    go(address("check", { tab: "file", finding: group }), { replace: true });
+  };
+  const undo = () => {
+    loadedRules.value = rules?.change?.before;
+  };
   const keep = async () => {
     loadedRules.value = { name: `learnt from ${nameOf(files)}`, text: await calls.overviewFile() };
     message.value = {
@@ -52,6 +55,11 @@ export function AuditPanes({ open: { engine, files }, tabs }: { open: OpenLog; t
             )}
           </div>
           <Problem text={error} />
+          {rules?.change && (
+            <p class="quiet">
+              Now normal: {rules.change.what}. Save the rules to keep this. <LinkButton onClick={undo}>Undo</LinkButton>
+            </p>
+          )}
           {outcome && (
             <>
               <p class={outcome.verdict === "passed" ? "good" : "warning"} role="status">
@@ -62,35 +70,40 @@ export function AuditPanes({ open: { engine, files }, tabs }: { open: OpenLog; t
                   {warning}
                 </p>
               ))}
-              {outcome.findings > 0 && <TableLinks name="findings" make={calls.findingsTable} />}
+              <div class="row wrap">
+                {outcome.findings > 0 && <TableLinks name="findings" make={calls.findingsTable} />}
+                <LinkButton onClick={() => download("tracelore-junit.xml", calls.junit)}>JUnit</LinkButton>
+              </div>
             </>
           )}
         </div>
         {outcome && (
           <VirtualList
             label="Findings"
-            total={outcome.findings}
-            rowHeight={76}
-            version={version}
-            fetch={calls.findings}
+            total={outcome.groups}
+            rowHeight={84}
+            version={outcome.check}
+            fetch={(offset, limit) => calls.findingGroups(0, offset, limit)}
           >
-            {({ traceName, line, what, fails }, index) => (
-              <a class="result" href={address("check", { tab: "file", finding: index })} aria-current={index === nth}>
-                <span class="spread">
-                  <strong class="lead">{traceName}</strong>
-                  <span class={`badge ${fails ? "" : "hint"}`}>{fails ? `line ${line}` : "note"}</span>
-                </span>
-                <span class="reasons clamp">{what}</span>
-              </a>
+            {(row, index) => (
+              <GroupRow
+                group={row}
+                href={address("check", { tab: "file", finding: index })}
+                isCurrent={index === group}
+              />
             )}
           </VirtualList>
         )}
       </section>
-      {finding && broken && <Inspector calls={calls} question={broken} trace={finding.trace} />}
-      {finding && outcome && !broken && (
-        <TraceStage calls={calls} trace={finding.trace} event={finding.event} title={finding.what} />
-      )}
-      {!(finding && outcome) && (
+      {outcome && group >= 0 ? (
+        <FindingStage
+          key={`${outcome.check} ${group}`}
+          calls={calls}
+          check={outcome.check}
+          group={group}
+          onAccept={hasReading(rules?.text) ? (what) => accept(what).catch(showError) : undefined}
+        />
+      ) : (
         <div class="stage">
           <h1 class="empty">
             {outcome?.findings === 0

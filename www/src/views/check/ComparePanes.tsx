@@ -1,51 +1,145 @@
-// Two logs: the rules of each that the other does not keep.
+// Two logs: one chart of what differs, the faults of each by the other's norms, and the rules that only one keeps.
 
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Engine } from "../../engine/client";
-import type { AuditedRule, RuleQuestion, Side } from "../../engine/types";
+import type { Calls, Engine } from "../../engine/client";
+import type { FindingGroup, Side } from "../../engine/types";
 import { nameOf, type OpenLog, read } from "../../state/log";
-import { address, numberParam } from "../../state/route";
+import { address, go, numberParam } from "../../state/route";
 import { chooseFiles } from "../../ui/controls";
-import { number } from "../../ui/words";
+import { count, number } from "../../ui/words";
+import { ChartPane } from "../results/ChartPane";
 import { Inspector } from "../results/Inspector";
+import { FindingStage, GroupRow } from "./FindingStage";
 
-interface Difference {
-  rule: AuditedRule;
-  holdsIn: string;
-  brokenIn: string;
-  question: RuleQuestion;
-}
+const LETTERS = ["A", "B"] as const;
+/** B first, which is mostly the newer log. */
+const SIDES: Side[] = [1, 0];
+const MOST_ROWS = 100;
+
+type Comparison = Awaited<ReturnType<Calls["compare"]>> & {
+  engine: Engine;
+  names: readonly [string, string];
+  /** By side. */
+  faults: FindingGroup[][];
+  serial: number;
+};
 
 let comparisons = 0;
 
+const link = (chosen: Record<string, number>) => address("check", { tab: "compare", ...chosen });
+const isChosen = (name: string, nth: number, side?: Side) => numberParam(name) === nth && numberParam("side") === side;
+
+function Section({ title, rows }: { title: string; rows: ComponentChildren[] }) {
+  if (rows.length === 0) return null;
+  return (
+    <>
+      <h2 class="padded">{title}</h2>
+      <ul aria-label={title}>
+        {rows.slice(0, MOST_ROWS).map((row, nth) => (
+          <li key={String(nth)}>{row}</li>
+        ))}
+      </ul>
+      {rows.length > MOST_ROWS && <p class="quiet padded">The command lists {number(rows.length - MOST_ROWS)} more.</p>}
+    </>
+  );
+}
+
+function Differences({ comparison: { differences, sides, faults } }: { comparison: Comparison }) {
+  const step = ({ what }: { what: string }, nth: number) => (
+    <a class="result" href={link({ difference: nth })} aria-current={isChosen("difference", nth)}>
+      <span class="reasons">{what}</span>
+    </a>
+  );
+  const groups = (side: Side) =>
+    (faults[side] ?? []).map((group, nth) => (
+      <GroupRow
+        key={group.first}
+        group={group}
+        href={link({ side, finding: nth })}
+        isCurrent={isChosen("finding", nth, side)}
+      />
+    ));
+  const rules = (side: Side) =>
+    sides[side].changed.map(({ saved, support, premiseSupport }, nth) => (
+      <a key={saved.rule} class="result" href={link({ side, rule: nth })} aria-current={isChosen("rule", nth, side)}>
+        <span class="code clamp">{saved.rule}</span>
+        <span class="reasons">
+          {number(saved.support ?? 0)} of {number(saved.premiseSupport ?? 0)} in {LETTERS[1 - side]}, but{" "}
+          {premiseSupport === 0 ? "never triggered" : `${number(support)} of ${number(premiseSupport)}`} in{" "}
+          {LETTERS[side]}
+        </span>
+      </a>
+    ));
+  return (
+    <>
+      <Section title="Steps" rows={differences.map(step)} />
+      {SIDES.map((side) => (
+        <Section
+          key={side}
+          title={`Faults in ${LETTERS[side]}, if ${LETTERS[1 - side]} is the good run`}
+          rows={groups(side)}
+        />
+      ))}
+      {SIDES.map((side) => (
+        <Section key={side} title={`Rules that ${LETTERS[side]} does not keep`} rows={rules(side)} />
+      ))}
+    </>
+  );
+}
+
+function Stage({
+  comparison: { engine, chart, differences, sides, faults, names, serial },
+}: {
+  comparison: Comparison;
+}) {
+  const [side, finding, rule] = [
+    numberParam("side") === 1 ? 1 : 0,
+    numberParam("finding"),
+    numberParam("rule"),
+  ] as const;
+  const { check, changedPlaces } = sides[side];
+  const [key, checkedRule] = [`${serial} ${side} ${finding} ${rule}`, changedPlaces[rule ?? -1]];
+  if (finding !== undefined && faults[side]?.[finding])
+    return <FindingStage key={key} calls={engine.calls} side={side} check={check} group={finding} />;
+  if (checkedRule !== undefined) {
+    const above = <p class="quiet">In {names[side]}:</p>;
+    return <Inspector key={key} calls={engine.calls} question={{ side, checkedRule, check }} above={above} />;
+  }
+  return (
+    <div class="stage">
+      <h1 class="sentence">
+        {differences.length > 0
+          ? `A and B differ in ${count(new Set(differences.map(({ event }) => event)).size, "step")}.`
+          : "A and B have the same steps. Over all traces, none differs in share, order or time beyond chance."}
+      </h1>
+      <ChartPane chart={chart} step={differences[numberParam("difference") ?? 0]?.step} canEdit={false} isBare />
+    </div>
+  );
+}
+
 export function ComparePanes({ open, tabs }: { open: OpenLog; tabs: ComponentChildren }) {
-  const [compared, setCompared] = useState<
-    { engine: Engine; differences: Difference[]; warnings: string[]; serial: number } | undefined
-  >(undefined);
-  useEffect(() => () => compared?.engine.end(), [compared]);
+  const [comparison, setComparison] = useState<Comparison | undefined>(undefined);
+  useEffect(() => () => comparison?.engine.end(), [comparison]);
 
   const compare = async (files: File[]) => {
     // Both logs go into a worker of their own, so that stopping it leaves the open log alone.
     const engine = (await read(open, files))?.engine;
     if (!engine) return;
-    const sides = await engine.calls.compare().catch((error) => {
+    try {
+      const found = await engine.calls.compare();
+      const failing = (side: Side) => engine.calls.findingGroups(side, 0, found.sides[side].failingGroups);
+      const [faults, names] = [
+        await Promise.all([failing(0), failing(1)]),
+        [nameOf(open.files), nameOf(files)] as const,
+      ];
+      setComparison({ ...found, engine, faults, names, serial: ++comparisons });
+      go(link({}), { replace: true });
+    } catch (error) {
       engine.end();
       throw error;
-    });
-    const names = [nameOf(open.files), nameOf(files)] as const;
-    const brokenIn = (side: Side) =>
-      sides[side].changed.map((rule, nth) => ({
-        rule,
-        holdsIn: names[side === 0 ? 1 : 0],
-        brokenIn: names[side],
-        question: { side, checkedRule: sides[side].changedPlaces[nth] ?? 0, check: sides[side].check },
-      }));
-    const warnings = sides.flatMap((side) => side.warnings);
-    setCompared({ engine, differences: [...brokenIn(1), ...brokenIn(0)], warnings, serial: ++comparisons });
+    }
   };
-  const nth = numberParam("difference") ?? 0;
-  const shown = compared?.differences[nth];
   return (
     <>
       <section class="list scrolls" aria-label="Differences">
@@ -54,45 +148,24 @@ export function ComparePanes({ open, tabs }: { open: OpenLog; tabs: ComponentChi
           <button type="button" onClick={() => chooseFiles(compare, { multiple: true })}>
             Choose the other log
           </button>
-          {compared?.warnings.map((warning) => (
+          {comparison && (
+            <a href={link({})}>
+              A is {comparison.names[0]}, and B is {comparison.names[1]}
+            </a>
+          )}
+          {[...new Set(comparison?.sides.flatMap((side) => side.warnings))].map((warning) => (
             <p key={warning} class="warning">
               {warning}
             </p>
           ))}
         </div>
-        <ul>
-          {compared?.differences.map(({ rule: { saved, support, premiseSupport }, holdsIn, brokenIn }, index) => (
-            <li key={String(index)}>
-              <a
-                class="result"
-                href={address("check", { tab: "compare", difference: index })}
-                aria-current={index === nth}
-              >
-                <span class="code clamp">{saved.rule}</span>
-                <span class="reasons">
-                  {number(saved.support ?? 0)} of {number(saved.premiseSupport ?? 0)} in {holdsIn}, but{" "}
-                  {premiseSupport === 0 ? "never triggered" : `${number(support)} of ${number(premiseSupport)}`} in{" "}
-                  {brokenIn}
-                </span>
-              </a>
-            </li>
-          ))}
-        </ul>
+        {comparison && <Differences comparison={comparison} />}
       </section>
-      {compared && shown ? (
-        <Inspector
-          key={`${compared.serial} ${nth}`}
-          calls={compared.engine.calls}
-          question={shown.question}
-          above={<p class="quiet">In {shown.brokenIn}:</p>}
-        />
+      {comparison ? (
+        <Stage comparison={comparison} />
       ) : (
         <div class="stage">
-          <h1 class="empty">
-            {compared
-              ? "Each log keeps the other's rules."
-              : "Compare this log with another, to see which rules hold in one and not in the other."}
-          </h1>
+          <h1 class="empty">Compare this log with another, to see what only one of them does and what changed.</h1>
         </div>
       )}
     </>

@@ -96,6 +96,11 @@ function Choices({ settings, summary, onChange }: ChoicesProps) {
       >
         Keep addresses and credentials in names
       </Check>
+      {(summary?.files.length ?? 0) > 1 && (
+        <Check checked={settings.runs ?? guessed?.runs ?? false} onChange={(runs) => onChange({ runs })}>
+          Each file is a run of its own
+        </Check>
+      )}
       {summary?.visits && (
         <Check checked={settings.keepAssets ?? false} onChange={(keepAssets) => onChange({ keepAssets })}>
           Keep images, scripts and styles

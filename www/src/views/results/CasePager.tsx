@@ -18,3 +18,16 @@ export function CasePager({ shown, total, onMove }: { shown: Case; total: number
 export function TraceLink({ trace, isOver }: { trace: number; isOver?: boolean }) {
   return <a href={address("traces", { trace, over: isOver ? 1 : undefined })}>Draw this trace</a>;
 }
+
+/** What sets some traces apart from the others. */
+export function Causes({ causes = [] }: { causes?: string[] }) {
+  return (
+    <>
+      {causes.map((cause) => (
+        <p key={cause} class="cause">
+          {cause}
+        </p>
+      ))}
+    </>
+  );
+}

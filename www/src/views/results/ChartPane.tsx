@@ -83,6 +83,8 @@ interface Props {
   onCounts?: () => void;
   others?: () => Promise<Chart[]>;
   canEdit?: boolean;
+  /** Leaves out its title and sentence, where the view has a heading of its own. */
+  isBare?: boolean;
   /** Makes its parts buttons, and is called with the one that is pressed. */
   onNode?: (node: number) => void;
   node?: number;
@@ -108,8 +110,8 @@ export function ChartPane(props: Props) {
   if (!drawn) return <Problem text={error} />;
   return (
     <div class="chart-pane">
-      {chart.title && <p class="title">{chart.title}</p>}
-      <Sentence text={drawn.sentence} />
+      {chart.title && !props.isBare && <p class="title">{chart.title}</p>}
+      {!props.isBare && <Sentence text={drawn.sentence} />}
       {counts && <p class="counts parts">{counts}</p>}
       {!counts && drawn.counts && (
         <p class="counts">

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Calls } from "../../engine/client";
-import type { ExcerptRow, Whose } from "../../engine/types";
+import type { ExcerptRow, RawLine, Whose } from "../../engine/types";
 import { Problem } from "../../ui/controls";
 import { useAnswer } from "../../ui/hooks";
 import { count } from "../../ui/words";
@@ -85,21 +85,29 @@ export function Excerpt({ calls, side = 0, trace, rows: given, event, offence = 
         ))}
       </ol>
       {detail && <EventFacts detail={detail} />}
+      <RawLines lines={raw.value} error={raw.error} chosen={line} />
+    </>
+  );
+}
+
+export function RawLines({ lines, error, chosen }: { lines?: RawLine[]; error?: string; chosen?: number }) {
+  return (
+    <>
       <div class="spread">
         <h3>In the file</h3>
-        <span class="quiet">{raw.value?.[0]?.file}</span>
+        <span class="quiet">{lines?.[0]?.file}</span>
       </div>
-      <Problem text={raw.error} />
+      <Problem text={error} />
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
       <section class="raw" aria-label="Raw lines" tabIndex={0}>
-        {raw.value?.map((text, nth) => (
+        {lines?.map(({ line, text }, nth) => (
           <div
             key={String(nth)}
-            class={text.line === line ? "chosen" : undefined}
-            ref={text.line === line ? reveal : undefined}
+            class={line === chosen ? "chosen" : undefined}
+            ref={line === chosen ? reveal : undefined}
           >
-            <span class="line">{text.line}</span>
-            <span>{text.text}</span>
+            <span class="line">{line}</span>
+            <span>{text}</span>
           </div>
         ))}
       </section>

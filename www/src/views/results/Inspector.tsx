@@ -136,8 +136,9 @@ function Evidence(props: EvidenceProps) {
 interface Props {
   calls: Calls;
   question: RuleQuestion;
-  /** The trace whose violation to show first. */
+  /** The trace whose violation to show first, and the event that it is nearest to. */
   trace?: number;
+  event?: number;
   others?: () => Promise<Chart[]>;
   canEdit?: boolean;
   /** Shown above the chart, and between its sentence and its picture. */
@@ -147,11 +148,11 @@ interface Props {
 
 const usualSet = (inspected: Inspected) => (inspected.faults.length > 0 ? firstExceptions(inspected) : "holds");
 
-export function Inspector({ calls, question: asked, trace, others, canEdit, above, children }: Props) {
-  const { value, error } = useAnswer([asked, trace], async () => {
+export function Inspector({ calls, question: asked, trace, event = 0, others, canEdit, above, children }: Props) {
+  const { value, error } = useAnswer([asked, trace, event], async () => {
     const [inspected, nth] = await Promise.all([
       calls.inspect(asked),
-      trace === undefined ? 0 : calls.firstBrokenIn(asked, trace),
+      trace === undefined ? 0 : calls.brokenNear(asked, trace, event),
     ]);
     return {
       question: asked,

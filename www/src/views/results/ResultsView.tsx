@@ -180,8 +180,8 @@ function Results({ slot, open, progress }: { slot: Slot; open: OpenLog; progress
         <TraceStage
           calls={calls}
           trace={suspect.trace}
-          event={0}
-          title={`${suspect.name} ${suspect.reasons.join("; ")}`}
+          event={suspect.event}
+          title={`${suspect.name}: ${suspect.reasons.join("; ")}`}
         />
       );
     if (isPath) return <FlowStage open={open} />;

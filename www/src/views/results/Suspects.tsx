@@ -23,11 +23,7 @@ export function SuspectList({ calls, suspects }: { calls: Calls; suspects: Suspe
         ))}
       </ol>
       <p class="padded">
-        {suspects.length > 0 ? (
-          <TableLinks name="suspects" make={calls.suspectsTable} />
-        ) : (
-          "No trace breaks a strong rule or has a rare event."
-        )}
+        {suspects.length > 0 ? <TableLinks name="suspects" make={calls.suspectsTable} /> : "No trace stands out."}
       </p>
     </div>
   );
@@ -35,7 +31,7 @@ export function SuspectList({ calls, suspects }: { calls: Calls; suspects: Suspe
 
 const AROUND = 15;
 
-/** A stretch of one trace, for a finding that breaks no rule. */
+/** A stretch of one trace, for a suspect that breaks no rule. */
 export function TraceStage({
   calls,
   trace,

@@ -6,7 +6,7 @@ import type { Handle, OutlineQuestion } from "../../engine/types";
 import { LinkButton, TableLinks } from "../../ui/controls";
 import { useAnswer } from "../../ui/hooks";
 import { capitalised } from "../../ui/words";
-import { CasePager, TraceLink } from "../results/CasePager";
+import { CasePager, Causes, TraceLink } from "../results/CasePager";
 import { Excerpt } from "../results/Excerpt";
 
 interface Props {
@@ -26,12 +26,14 @@ export function OutlineEvidence({ calls, question, handle, trace, hasTraceLink, 
     const nth = moved ?? (trace && (await calls.outlineFirstIn(question, handle.set, trace))) ?? 0;
     return calls.outlineCase(question, handle.set, nth);
   }).value;
+  const causes = useAnswer([question, handle.set], () => calls.outlineCauses(question, handle.set)).value;
   return (
     <aside class="evidence" aria-label="Evidence">
       <div class="spread heading">
         <h2>{capitalised(handle.what)}</h2>
         <LinkButton onClick={onClose}>Close</LinkButton>
       </div>
+      <Causes causes={causes} />
       {shown && (
         <>
           <CasePager

@@ -76,10 +76,7 @@ export function OutlineStage({ calls, question: asked, over, hasTraceLink = fals
             }
             tools={
               (isFolded || all || toggled.length > 0) && (
-                <button
-                  type="button"
-                  onClick={() => setFolds({ drawn, all: Boolean(isFolded) && !all, toggled: [] })}
-                >
+                <button type="button" onClick={() => setFolds({ drawn, all: Boolean(isFolded) && !all, toggled: [] })}>
                   {isFolded && !all ? "Unfold all" : "Fold as at first"}
                 </button>
               )

@@ -1,7 +1,7 @@
 //! The calls within each call, and the calls with which cases begin.
 
+use super::Sliced;
 use crate::log::{Kind, NONE, Position, Sequences};
-use crate::slice::Sliced;
 use crate::thresholds::{LEAST_EVENTS_OF_A_WRAPPER, STRONG_INSTANCES};
 use std::collections::BTreeMap;
 
