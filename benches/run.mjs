@@ -82,6 +82,10 @@ for (const which of allCases().filter(({ name, size }) => new RegExp(options.onl
     );
     ahead.push(`${times(`${family} against ${name}`, peer.seconds / command.seconds)} ${name}`);
   }
+  if (which.job === "check") {
+    const reading = await measure(`reading for ${what}`, undefined, () => runCommand({ ...which, job: "read" }, 1));
+    ahead.push(`${times("check: its time over that of reading alone", command.seconds / reading.seconds)} the time of reading`);
+  }
   if (options.beside) {
     const other = await measure(`${what} beside`, undefined, () => runCommand(which, 1, options.beside));
     ahead.push(`${times(`${family} against the other build`, other.seconds / command.seconds)} the other build`);

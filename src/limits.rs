@@ -42,6 +42,8 @@ pub const LAB_BOXES: usize = 150;
 pub const RULE_FILE_EVENTS: usize = 10_000_000;
 /// Findings of one check that are listed. Further ones are still counted.
 pub const FINDINGS: usize = 20_000_000;
+/// Kinds whose order a rules file gives: four times as many as are learnt.
+pub const KINDS_IN_ORDER: usize = 2_000;
 /// Lines that are no events and tell of an error. Further ones are not checked, and a check says so.
 pub const ALARMS: usize = 100_000;
 /// Levels of fragments within each other in a scenario.

@@ -102,6 +102,11 @@ impl Norms {
         self.outcomes.len() + self.next.len() + self.balances.len() + self.ties.len() + self.times.len()
     }
 
+    /// Whether they can be checked at all. A file may have been edited.
+    pub(crate) fn are_sound(&self) -> bool {
+        !self.next.is_too_large()
+    }
+
     /// Takes a time for normal.
     pub(crate) fn allow_time(&mut self, bound: usize, nanoseconds: i64) {
         self.times[bound].allow(nanoseconds);

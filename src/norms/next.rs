@@ -30,6 +30,15 @@ pub struct Graph {
 }
 
 impl Graph {
+    fn names(&self) -> impl Iterator<Item = &String> {
+        self.forks.iter().flat_map(|fork| fork.then.keys().chain([&fork.event]))
+    }
+
+    /// Its table is the square of its kinds, and a file may have been edited.
+    pub fn is_too_large(&self) -> bool {
+        self.names().collect::<HashSet<_>>().len() > crate::limits::KINDS_IN_ORDER
+    }
+
     pub fn len(&self) -> usize {
         self.forks.len()
     }
@@ -67,13 +76,17 @@ impl Forks {
         Forks(vec![Default::default(); kinds + 1])
     }
 
+    fn index(&self, kind: Kind) -> usize {
+        (kind as usize).min(self.0.len() - 1)
+    }
+
     fn of(&self, (kind, place): State) -> &Ways {
-        &self.0[(kind as usize).min(self.0.len() - 1)][place as usize]
+        &self.0[self.index(kind)][place as usize]
     }
 
     fn add(&mut self, (kind, place): State, next: Kind, count: u32) {
-        let last = self.0.len() - 1;
-        let ways = &mut self.0[(kind as usize).min(last)][place as usize].0;
+        let index = self.index(kind);
+        let ways = &mut self.0[index][place as usize].0;
         match ways.iter_mut().find(|way| way.0 == next) {
             Some(way) => way.1 = way.1.saturating_add(count),
             None => ways.push((next, count)),
@@ -144,14 +157,16 @@ fn each_run(events: &Events, traces: impl Iterator<Item = usize>, is_kept: &[boo
 }
 
 impl Run<'_> {
+    #[inline]
     fn kind(&self, events: &Events, nth: usize) -> Kind {
         self.positions.get(nth).map_or(EDGE, |&at| events.log.log().traces.events[at as usize])
     }
 
     /// The state in which its step `nth` comes, or its end.
+    #[inline]
     fn state(&self, events: &Events, nth: usize) -> State {
         let Some(before) = nth.checked_sub(1) else { return self.start };
-        let has_failed = !events.failed().is_empty() && events.has_failed(events.row_at(self.positions[before]));
+        let has_failed = !events.table.outcomes.is_empty() && events.has_failed(events.row_at(self.positions[before]));
         (self.kind(events, before), if has_failed { Place::AfterFailed } else { Place::After })
     }
 
@@ -288,7 +303,7 @@ pub fn check(events: &Events, graph: &Graph, spares_edges: bool) -> Vec<Deviatio
     // A kind that this log lacks may be the one that is missing.
     let (log, mut names) = (events.log.log(), Vec::new());
     let mut numbers: HashMap<&str, Kind> = HashMap::default();
-    for name in graph.forks.iter().flat_map(|fork| fork.then.keys().chain([&fork.event])) {
+    for name in graph.names() {
         numbers.entry(name).or_insert_with(|| match log.kinds.find(name) {
             _ if name.is_empty() => EDGE,
             Some(kind) => kind,
@@ -301,6 +316,12 @@ pub fn check(events: &Events, graph: &Graph, spares_edges: bool) -> Vec<Deviatio
         is_kept.get_mut(numbers[&**event] as usize).into_iter().for_each(|own| *own = true);
     }
     let (mut found, mut is_telling) = (BTreeMap::<_, (Vec<Hit>, State)>::new(), HashMap::default());
+    // Nearly every step is allowed, and a step may have hundreds of ways on.
+    let (width, mut columns) = (numbers.len() + 1, vec![0; forks.0.len()]);
+    numbers.values().zip(1..).for_each(|(&kind, column)| columns[forks.index(kind)] = column);
+    let cell = |(kind, place): State, next| (3 * columns[forks.index(kind)] + place as usize) * width + columns[forks.index(next)];
+    let mut is_allowed = vec![false; 3 * width * width];
+    forks.all().for_each(|(state, ways)| ways.0.iter().for_each(|way| is_allowed[cell(state, way.0)] = true));
     let mut diagnoses = HashMap::default();
     let has_new_kind = |run: &Run, nth: usize| {
         let trace = log.traces.range(events.log.slicing.trace_at(crate::log::Position(run.anchor as usize)));
@@ -313,7 +334,7 @@ pub fn check(events: &Events, graph: &Graph, spares_edges: bool) -> Vec<Deviatio
         while nth <= run.positions.len() {
             let (state, next) = (run.state(events, nth), run.kind(events, nth));
             let tells = || forks.of(state).is_settled() && forks.would_have_shown(state, next);
-            if forks.of(state).count(next) > 0
+            if is_allowed[cell(state, next)]
                 || !*is_telling.entry((state, next)).or_insert_with(tells)
                 || has_new_kind(&run, nth)
             {

@@ -153,7 +153,10 @@ fn from_version_1(file: RuleFile) -> RuleFile {
 
 fn from_json(text: &str) -> Result<RuleFile> {
     let version = Stored::Rules.version_of(text)?;
-    let file = Stored::Rules.parse::<StoredFile>(text.as_bytes())?.into();
+    let file: RuleFile = Stored::Rules.parse::<StoredFile>(text.as_bytes())?.into();
+    if file.norms.as_ref().is_some_and(|norms| !norms.are_sound()) {
+        return Err(Stored::Rules.malformed(format!("it orders over {} kinds", crate::limits::KINDS_IN_ORDER)));
+    }
     Ok(if version <= 1 { from_version_1(file) } else { file })
 }
 
