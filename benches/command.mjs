@@ -56,7 +56,7 @@ export function runCommand(which, threads, binary = built) {
     rules: () => [["rules", "--all", ...exact], rows],
     check: () => [["check", rulesOf(which, binary), "--output", "tsv"], rows],
     chart: () => [["chart", rule], (output) => Number(/Holds in ([\d,]+)/.exec(output)?.[1]?.replaceAll(",", ""))],
-    report: () => [["report"], (output) => output.split("<svg").length - 1],
+    report: () => [["report"], (output) => output.split("<figure").length - 1],
   };
   const [words, answerIn] = jobs[job]();
   const { output, ...cost } = timed([binary, ...words, which.file()]);

@@ -95,7 +95,7 @@ export async function runPage(browser, url, which, workers) {
         page.waitForEvent("download"),
         page.getByRole("button", { name: "One HTML file" }).click(),
       ]);
-      return readFileSync(await saved.path(), "utf8").split("<svg").length - 1;
+      return readFileSync(await saved.path(), "utf8").split("<figure").length - 1;
     },
   };
   const answer = await jobs[job]();

@@ -84,7 +84,9 @@ for (const which of allCases().filter(({ name, size }) => new RegExp(options.onl
   }
   if (which.job === "check") {
     const reading = await measure(`reading for ${what}`, undefined, () => runCommand({ ...which, job: "read" }, 1));
-    ahead.push(`${times("check: its time over that of reading alone", command.seconds / reading.seconds)} the time of reading`);
+    ahead.push(
+      `${times("check: its time over that of reading alone", command.seconds / reading.seconds)} the time of reading`,
+    );
   }
   if (options.beside) {
     const other = await measure(`${what} beside`, undefined, () => runCommand(which, 1, options.beside));

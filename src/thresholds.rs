@@ -331,6 +331,8 @@ pub const KEEP_COMING: usize = 3;
 pub const NAMED_EVENTS: u32 = 10;
 /// A trace is many cases if it has so many events, and a third of its kinds come the second number of times.
 pub const REPEATING_TRACE: (usize, usize) = (48, 8);
+/// The most kinds that come second in a worker's rounds.
+pub const WAYS_INTO_A_ROUND: usize = 4;
 /// A step with more values of a field than this has no fixed set of them. Of its failures, the second number are kept.
 pub const MOST_VALUES: usize = 6;
 pub const MOST_FAILURES: usize = 60;
@@ -366,8 +368,10 @@ pub const TIED_EVENTS: usize = 50_000;
 /// Locks that one trace holds at once, and the work of looking for circles among them.
 pub const MOST_HELD: usize = 8;
 pub const LOCK_ORDER_WORK: usize = 20_000_000;
-/// In a trace that is many cases, findings within so many events of each other are one fault.
+/// In a trace that is many cases, findings within so many events of each other are one fault, and so are those within one
+/// round of up to the second number.
 pub const SAME_FAULT_EVENTS: u32 = 8;
+pub const LONGEST_ROUND: usize = 200;
 /// A cause is looked for where there are so many traces, and must be in this share of them.
 pub const LEAST_EXPLAINED: usize = 3;
 pub const SHARED_BY_A_GROUP: Share = Share::per_mille(750);

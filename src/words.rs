@@ -37,6 +37,12 @@ pub fn shorten(text: &str, most: usize) -> Cow<'_, str> {
     }
 }
 
+/// A name without its middle, since long names often differ only at their ends.
+pub fn shorten_name(name: &str, most: usize) -> Cow<'_, str> {
+    let end = name.char_indices().nth_back(most / 3).map_or(0, |(at, _)| at);
+    if name.chars().nth(most).is_none() { name.into() } else { shorten(name, most - most / 3 - 1) + &name[end..] }
+}
+
 /// Whether it would steer a terminal, reorder a line or break an XML document.
 fn steers(character: char) -> bool {
     character.is_control()

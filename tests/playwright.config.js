@@ -15,6 +15,7 @@ export default defineConfig({
   use: { viewport: { width: 1440, height: 900 } },
   projects: [
     { name: "node", testDir: "node" },
+    { name: "webkit", testDir: "webkit" },
     {
       name: "chromium",
       testDir: "browser",

@@ -15,7 +15,7 @@ use crate::norms::{Departure, Deviation, Events, Known, Spot};
 use crate::read::FIRST_EDITION;
 use crate::scenario::Scenario;
 use crate::slice::Sliced;
-use crate::thresholds::{LOOK_AHEAD, RULES_PER_TRACE};
+use crate::thresholds::RULES_PER_TRACE;
 use crate::work::Meter;
 use foldhash::{HashMap, HashSet};
 
@@ -153,23 +153,6 @@ impl Gathering<'_> {
         }
     }
 
-    /// The kind that comes again, if that is all that keeps a step from coming when it is due.
-    fn repeated(&self, rule: &[Kind], copy: TraceCopy, fault: &Fault) -> Option<Kind> {
-        let merged = self.events.log.merged();
-        let offender = fault.offender.filter(|_| fault.kind == FaultKind::Missing && fault.forward)?;
-        let mut rest = (offender..merged.bounds_at(offender).end).take(LOOK_AHEAD);
-        let is_retry = self.file.norms.is_some()
-            && rule
-                .iter()
-                .take(fault.step as usize)
-                .rev()
-                .take(LOOK_AHEAD)
-                .any(|&kind| kind == merged.kind_at(offender))
-            && !self.events.is_repeating(copy.trace())
-            && rest.any(|at| merged.kind_at(at) == fault.event);
-        is_retry.then(|| merged.kind_at(offender))
-    }
-
     /// `reported` is by merged trace.
     async fn add_violations(&mut self, held: Held<'_>, reported: &mut [Reported], meter: &Meter) {
         let (Held { rule, saved, expectation, evidence, is_guard, fails }, log) = (held, self.events.log);
@@ -181,7 +164,9 @@ impl Gathering<'_> {
             if is_learnt && asks_too_much(this.events, &expectation.rule, copy.trace(), &fault) {
                 return;
             }
-            let repeated = this.repeated(&expectation.rule.pattern, copy, &fault);
+            let is_one_case = is_learnt && !this.events.is_repeating(copy.trace());
+            let (fault, repeated) =
+                if is_one_case { fault.in_one_case(merged, &expectation.rule) } else { (fault, None) };
             let wrong = || repeated.map_or(Wrong::Breaks { rule, fault }, |event| Wrong::Repeats { rule, event });
             let Some(wrong) = *wrongs.entry((fault.key(), repeated)).or_insert_with(|| this.admit(wrong())) else {
                 return;

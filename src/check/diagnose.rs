@@ -4,6 +4,9 @@ use crate::log::{Kind, MergedLog};
 use crate::pattern::{BoundRule, Projection};
 use crate::thresholds::LOOK_AHEAD;
 
+/// Counting a longer rule's kinds for each of its faults would cost more than it tells.
+const LONGEST_RETOLD_RULE: usize = 200;
+
 /// How a trace departs from a scenario.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum FaultKind {
@@ -41,6 +44,32 @@ pub(crate) struct Fault {
 impl Fault {
     pub fn position(&self) -> u32 {
         self.offender.filter(|_| self.kind != FaultKind::Missing).unwrap_or(self.reached)
+    }
+
+    /// In a trace that is one case, a step that it has is not missing. Either one of the rule's kinds comes again, which is
+    /// returned too, or the step is in the wrong place.
+    pub fn in_one_case(self, merged: &MergedLog, rule: &BoundRule) -> (Fault, Option<Kind>) {
+        let trace = merged.bounds_at(self.reached);
+        let surplus = |kind: Kind| {
+            let had = if (kind as usize) < merged.corpus.kinds() {
+                merged.index.between(kind, trace.start, trace.end).len()
+            } else {
+                0
+            };
+            had.checked_sub(rule.pattern.iter().filter(|&&own| own == kind).count())
+        };
+        if self.kind != FaultKind::Missing || rule.pattern.len() > LONGEST_RETOLD_RULE {
+            return (self, None);
+        }
+        let again = self.offender.map(|at| merged.kind_at(at)).filter(|&kind| surplus(kind) > surplus(self.event));
+        match (surplus(self.event), again) {
+            (Some(_), Some(_)) => (self, again),
+            (Some(0), None) if surplus(merged.kind_at(self.reached)) == Some(0) => {
+                let offender = merged.index.between(self.event, trace.start, trace.end).first().copied();
+                (Fault { kind: FaultKind::OutOfOrder, offender, ..self }, None)
+            }
+            _ => (self, None),
+        }
     }
 
     /// Faults with equal keys are alike.

@@ -3,13 +3,14 @@
 use super::audit::expect;
 use super::diagnose::{Fault, FaultKind};
 use super::signs::Found;
-use super::{Judge, RuleFile, Wrong};
+use super::{Checker, Judge, RuleFile, Wrong};
 use crate::error::Result;
 use crate::log::{Kind, Names};
 use crate::norms::Events;
 use crate::norms::chance::is_clearly_more;
-use crate::pattern::BoundRule;
+use crate::pattern::{BoundRule, Instance};
 use crate::slice::Sliced;
+use crate::thresholds::WAYS_INTO_A_ROUND;
 use crate::work::Meter;
 use foldhash::{HashMap, HashSet};
 use std::collections::BTreeMap;
@@ -22,7 +23,29 @@ pub(crate) fn asks_too_much(events: &Events, rule: &BoundRule, trace: usize, fau
     let runs_out = fault.offender.is_none() && fault.kind == FaultKind::Missing;
     (runs_out && (begins_a_round || events.is_repeating(trace)))
         || is_background(fault.event)
-        || rule.premise_steps.first().is_some_and(|&step| is_background(rule.pattern[step as usize]))
+        || rule.premise_steps.iter().any(|&step| is_background(rule.pattern[step as usize]))
+}
+
+/// For each merged trace that is a worker's, the kind with which its rounds begin. Where protocols interleave, anything may
+/// come after that kind, and there are no rounds.
+pub(crate) fn round_openers(events: &Events) -> Vec<Option<Kind>> {
+    let merged = events.log.merged();
+    let of_trace = |(kinds, copies): (&[Kind], &[u32])| {
+        let opener = events.opener(copies[0] as usize)?;
+        let next: HashSet<Kind> = kinds.windows(2).filter(|two| two[0] == opener).map(|two| two[1]).collect();
+        (next.len() <= WAYS_INTO_A_ROUND && !next.contains(&opener)).then_some(opener)
+    };
+    merged.corpus.traces.iter().zip(merged.copies.iter()).map(of_trace).collect()
+}
+
+/// Whether a rule reaches into a worker's next round, and so holds only by what that happened to be.
+pub(crate) fn holds_by_luck(openers: &[Option<Kind>], checker: &mut Checker, rule: &BoundRule) -> bool {
+    let merged = checker.merged;
+    let reaches_over = |instance: &Instance| {
+        let opener = openers[merged.trace_at(instance.start)];
+        opener.is_some_and(|opener| !merged.index.between(opener, instance.start + 1, instance.end + 1).is_empty())
+    };
+    openers.iter().any(Option::is_some) && checker.instances(&rule.pattern).iter().any(reaches_over)
 }
 
 /// The ways in which a log breaks its own near-certain rules, each with its traces. Had those traces been held out, the

@@ -18,7 +18,7 @@ pub(crate) use coverage::{Gap, Loss, most_skipped_percent, skipped_percent};
 pub(crate) use diagnose::{Alignment, Fault, FaultKind};
 pub use evidence::Claim;
 pub(crate) use evidence::{Evidence, Expectation, Judge, Kept, is_at_edge, longest_span};
-pub(crate) use exceptions::{asks_too_much, own_exceptions};
+pub(crate) use exceptions::{asks_too_much, holds_by_luck, own_exceptions, round_openers};
 pub(crate) use live::Attempt;
 pub use live::{Switches, Verdict};
 pub(crate) use monitor::{Monitor, Ordering};

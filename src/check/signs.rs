@@ -3,7 +3,7 @@
 use super::Wrong;
 use crate::log::{NONE, Position, Row};
 use crate::norms::{Departure, Events, Spot};
-use crate::thresholds::SAME_FAULT_EVENTS;
+use crate::thresholds::{LONGEST_ROUND, SAME_FAULT_EVENTS};
 use foldhash::HashMap;
 
 /// A sign or a finding. There may be many millions.
@@ -72,11 +72,16 @@ pub(crate) fn merge(events: &Events, wrongs: &[Wrong], signs: Vec<Found>) -> Mer
         let callers = std::iter::successors(Some(at), |&at| events.calls()?.parent(at));
         callers.filter(|&at| events.is_common(events.log.slicing.kind(Position(at as usize)))).last()
     };
+    let are_in_one_round = |trace: u32, first: u32, last: u32| {
+        let between = &events.log.log().traces.events[first as usize + 1..=last as usize];
+        between.len() <= LONGEST_ROUND && events.opener(trace as usize).is_some_and(|opener| !between.contains(&opener))
+    };
     let is_near = |trace: u32, spots: [Spot; 2]| match spots {
         [Spot::Event(a), Spot::Event(b)] => {
             a.abs_diff(b) <= SAME_FAULT_EVENTS
                 || !events.is_repeating(trace as usize)
                 || case(a).is_some_and(|own| case(b) == Some(own))
+                || are_in_one_round(trace, a.min(b), a.max(b))
         }
         [a, b] => a == b,
     };

@@ -30,9 +30,9 @@ impl Wrong {
     /// In the scale of [`Departure::rank`].
     pub fn rank(&self) -> u8 {
         match self {
-            Wrong::Repeats { .. } => 5,
-            Wrong::Breaks { .. } => 6,
-            Wrong::Rare(..) => 12,
+            Wrong::Repeats { .. } => 6,
+            Wrong::Breaks { .. } => 7,
+            Wrong::Rare(..) => 13,
             Wrong::Departs(departure) => departure.rank(),
         }
     }

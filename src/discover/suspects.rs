@@ -3,11 +3,11 @@
 use super::{GrownRule, Pick, Premise};
 use crate::check::{Checker, Fault, Standing, asks_too_much, is_rare};
 use crate::log::{Kind, Log, Position};
-use crate::norms::{Departure, Deviation, Events, Norms, Spot};
+use crate::norms::{Departure, Deviation, Events, Norms, Spot, alarming};
 use crate::slice::Sliced;
-use crate::thresholds::{MOST_SUSPECTS, ODD_TRACES, TIGHT};
+use crate::thresholds::{MOST_SUSPECTS, ODD_TRACES, RARE_BEFORE, SURPRISING, TIGHT};
 use crate::work::Meter;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -56,6 +56,28 @@ pub async fn add_oddities(log: &Sliced, picks: &[Pick], suspects: &mut Vec<Suspi
         !reasons.is_empty()
     });
     let mut found: BTreeMap<usize, Suspicion> = suspects.drain(..).map(|own| (own.trace, own)).collect();
+    let is_seldom = |kind: Kind| events.counts[kind as usize] <= SURPRISING.max(RARE_BEFORE.of(events.traces()));
+    let errors = alarming(&events, is_seldom).into_iter().zip(0..log.log().kinds.len() as Kind);
+    let errors: HashSet<Kind> =
+        errors.filter(|&(is_alarming, kind)| is_alarming && is_seldom(kind)).map(|own| own.1).collect();
+    // Where errors come in many rare wordings, they single out nothing.
+    let total: u32 = errors.iter().map(|&kind| events.traces_with(kind)).sum();
+    let all = log
+        .log()
+        .traces
+        .events
+        .iter()
+        .enumerate()
+        .take_while(|_| total <= SURPRISING.max(ODD_TRACES.of(events.traces())));
+    for (at, &kind) in all.filter(|own| !errors.is_empty() && errors.contains(own.1)) {
+        let trace = log.slicing.trace_at(Position(at));
+        let own = found.entry(trace).or_insert(Suspicion { trace, score: 0.0, reasons: vec![] });
+        if !own.reasons.iter().any(|reason| matches!(reason.0, Reason::Has(_))) {
+            own.score += DEPARTURE * libm::log2(events.rows() as f64);
+            own.reasons.insert(0, (Reason::Has(kind), Position(at)));
+            own.reasons.truncate(REASONS);
+        }
+    }
     let mut deviations = Norms::oddities(&events, meter).await;
     deviations.sort_by_key(|deviation| deviation.what.rank());
     for Deviation { what, hits, .. } in deviations {

@@ -235,7 +235,15 @@ pub async fn learn(events: &Events<'_>, meter: &Meter) -> (Vec<Balance>, bool) {
         let is_all_along = equation[0] == ONE
             || events.traces_with(equation[0]) >= STRONG_INSTANCES
             || (longest_round * u64::from(STRONG_INSTANCES) <= own_events && has_led != [true; 2]);
-        if held >= STRONG_INSTANCES && LAW.reached(held, record.tried) && 4 * at_edge <= held && is_all_along {
+        // A few sorts of trace make any count a sum of some others.
+        let is_sum = equation[1..].iter().any(|&term| term != equation[1]);
+        let is_far_fetched = is_sum && (equation[1..].contains(&ONE) || (equation.len() > 3 && has_led == [true; 2]));
+        if !is_far_fetched
+            && held >= STRONG_INSTANCES
+            && LAW.reached(held, record.tried)
+            && 4 * at_edge <= held
+            && is_all_along
+        {
             let own = (hits.len(), equation.len(), equation, record.broken, record.tried, at_edge);
             best.entry(equation[0]).and_modify(|best| *best = own.min(*best)).or_insert(own);
         }

@@ -126,7 +126,7 @@ pub(crate) enum Departure {
 }
 
 impl Departure {
-    /// The lowest is the worst. Among the signs of one fault it is also the nearest to the cause. A broken rule is 6.
+    /// The lowest is the worst. Among the signs of one fault it is also the nearest to the cause. Broken rules are 6 and 7.
     pub fn rank(&self) -> u8 {
         use Departure::*;
         match self {
@@ -136,14 +136,14 @@ impl Departure {
             Step { slip: Slip::Missing | Slip::Ends | Slip::Swapped, .. } => 3,
             Untied { is_id: false, .. } => 4,
             Step { slip: Slip::Repeated | Slip::Extra, .. } => 5,
-            Imbalance { .. } => 7,
-            Untied { .. } => 8,
-            NewKind { .. } => 9,
-            Step { .. } => 10,
-            Value { .. } => 11,
-            MoreFrequent { .. } => 12,
-            Slow { measure: Measure::Trace, .. } => 14,
-            Slow { .. } => 13,
+            Imbalance { .. } => 8,
+            Untied { .. } => 9,
+            NewKind { .. } => 10,
+            Step { .. } => 11,
+            Value { .. } => 12,
+            MoreFrequent { .. } => 13,
+            Slow { measure: Measure::Trace, .. } => 15,
+            Slow { .. } => 14,
         }
     }
 }

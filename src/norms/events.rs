@@ -2,11 +2,16 @@
 
 use super::Spot;
 use crate::log::{EventTable, Field, Kind, NONE, Origin, Outcome, Position, Row, Value};
-use crate::read::{digest, is_error_level, vocabulary};
+use crate::read::{digest, is_error_level, mask, vocabulary};
 use crate::slice::{Calls, Sliced};
 use crate::thresholds::{LOOK_AHEAD, NAMED_EVENTS, RARE_KIND, REPEATING_TRACE};
 use foldhash::HashMap;
 use std::cell::OnceCell;
+
+/// Whether a field's name has a value in it, as the members of a map from addresses have.
+fn is_data(name: &str) -> bool {
+    name.split('.').skip(1).any(|part| part.starts_with(char::is_numeric)) || mask(name) != name
+}
 
 /// The log's own kinds come first, and then those that only events without a key have.
 pub(crate) struct Events<'a> {
@@ -30,7 +35,7 @@ pub(crate) struct Events<'a> {
     digests: OnceCell<Vec<u64>>,
     by_digest: OnceCell<HashMap<u64, Kind>>,
     reach: OnceCell<u32>,
-    is_repeating: Vec<OnceCell<bool>>,
+    openers: Vec<OnceCell<Option<Kind>>>,
 }
 
 impl<'a> Events<'a> {
@@ -68,7 +73,7 @@ impl<'a> Events<'a> {
             digests: OnceCell::new(),
             by_digest: OnceCell::new(),
             reach: OnceCell::new(),
-            is_repeating: vec![OnceCell::new(); log.log().traces.len()],
+            openers: vec![OnceCell::new(); log.log().traces.len()],
         }
     }
 
@@ -191,6 +196,7 @@ impl<'a> Events<'a> {
         fields.all().filter(move |&field| {
             fields.has_values(field)
                 && fields.origin(field) != Origin::Expression
+                && !is_data(fields.name(field))
                 && !parts.contains(&Some(field))
                 && !roles.event.contains(&field)
                 && !self.log.keys[0].key.fields().contains(&field)
@@ -201,17 +207,24 @@ impl<'a> Events<'a> {
         self.calls.get_or_init(|| Calls::new(self.log)).as_ref()
     }
 
-    /// Whether a trace does the same things again and again, as a worker's does, and so is many cases.
-    pub fn is_repeating(&self, trace: usize) -> bool {
+    /// Where a trace does the same things again and again, as a worker's does: the kind with which each round begins.
+    pub fn opener(&self, trace: usize) -> Option<Kind> {
         let (kinds, (least, rounds)) = (self.log.log().traces.get(trace), REPEATING_TRACE);
-        kinds.len() >= least
-            && *self.is_repeating[trace].get_or_init(|| {
-                let mut counts: HashMap<Kind, usize> = HashMap::default();
-                kinds.iter().for_each(|&kind| *counts.entry(kind).or_default() += 1);
-                // One busy kind, such as a poll, does not make it so.
-                let recurring = counts.values().filter(|&&count| count >= rounds).count();
-                3 * recurring > counts.len()
-            })
+        if kinds.len() < least {
+            return None;
+        }
+        *self.openers[trace].get_or_init(|| {
+            let mut counts: HashMap<Kind, usize> = HashMap::default();
+            kinds.iter().for_each(|&kind| *counts.entry(kind).or_default() += 1);
+            // One busy kind, such as a poll, does not make it so.
+            let recurring = counts.values().filter(|&&count| count >= rounds).count();
+            kinds.iter().copied().find(|kind| counts[kind] >= rounds).filter(|_| 3 * recurring > counts.len())
+        })
+    }
+
+    /// Whether a trace is many cases.
+    pub fn is_repeating(&self, trace: usize) -> bool {
+        self.opener(trace).is_some()
     }
 
     /// Whether the file ends, or begins, within so many rows of this one.

@@ -16,7 +16,7 @@ mod times;
 
 pub(crate) use departure::{Departure, Deviation, Hit, Measure, Place, Slip, Spot};
 pub(crate) use events::Events;
-pub(crate) use novelty::Known;
+pub(crate) use novelty::{Known, alarming};
 pub(crate) use times::each_time;
 
 use crate::work::Meter;

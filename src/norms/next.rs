@@ -268,7 +268,7 @@ pub async fn learn(events: &Events<'_>, is_cut_off: bool, meter: &Meter) -> Grap
 fn diagnose(events: &Events, forks: &Forks, run: &Run, nth: usize) -> (Slip, Vec<Kind>, Kind, usize) {
     let (state, [came, second, third]) = (run.state(events, nth), [0, 1, 2].map(|ahead| run.kind(events, nth + ahead)));
     let ways = forks.of(state);
-    let mut due: Vec<(Kind, u32)> = ways.0.iter().copied().collect();
+    let mut due: Vec<(Kind, u32)> = ways.0.clone();
     due.retain(|way| way.0 != EDGE && (came != EDGE || (way.0, Place::After) != state));
     due.sort_by_key(|way| std::cmp::Reverse(way.1));
     let due: Vec<Kind> = due.into_iter().map(|way| way.0).collect();
@@ -282,10 +282,18 @@ fn diagnose(events: &Events, forks: &Forks, run: &Run, nth: usize) -> (Slip, Vec
     let bridges: Vec<Kind> = due.iter().copied().filter(|&kind| forks.allows(kind, came)).collect();
     let is_round =
         |&back: &usize| (0..back).all(|ahead| run.kind(events, nth + ahead) == run.kind(events, nth - back + ahead));
+    // It was due before the last step, which could also come without it.
+    let is_late = nth > 0
+        && has_just_happened.is_none()
+        && forks.of(run.state(events, nth - 1)).count(came) > 0
+        && forks.allows(came, state.0)
+        && second != state.0;
     if came == EDGE {
         if bridges.len() == due.len() { (Slip::Missing, due, state.0, 1) } else { (Slip::Ends, due, state.0, 1) }
     } else if has_just_happened.filter(is_round).is_some_and(|back| back == 1 || !forks.begins_rounds(came)) {
         (Slip::Repeated, vec![came], EDGE, 1)
+    } else if is_late {
+        (Slip::Swapped, vec![state.0], came, SWAPPED_STEPS)
     } else if let Some(ahead) = overtaken.filter(is_swap) {
         (Slip::Swapped, vec![came], run.kind(events, nth + ahead), ahead + SWAPPED_STEPS)
     } else if ways.count(second) > 0 && (second == EDGE || forks.allows(second, third)) && bridges.is_empty() {
@@ -319,7 +327,9 @@ pub fn check(events: &Events, graph: &Graph, spares_edges: bool) -> Vec<Deviatio
     // Nearly every step is allowed, and a step may have hundreds of ways on.
     let (width, mut columns) = (numbers.len() + 1, vec![0; forks.0.len()]);
     numbers.values().zip(1..).for_each(|(&kind, column)| columns[forks.index(kind)] = column);
-    let cell = |(kind, place): State, next| (3 * columns[forks.index(kind)] + place as usize) * width + columns[forks.index(next)];
+    let cell = |(kind, place): State, next| {
+        (3 * columns[forks.index(kind)] + place as usize) * width + columns[forks.index(next)]
+    };
     let mut is_allowed = vec![false; 3 * width * width];
     forks.all().for_each(|(state, ways)| ways.0.iter().for_each(|way| is_allowed[cell(state, way.0)] = true));
     let mut diagnoses = HashMap::default();

@@ -35,7 +35,7 @@ impl Known {
 }
 
 /// By kind: whether its words or the outcome of one of its events say that something went wrong.
-fn alarming(events: &Events, is_asked: impl Fn(Kind) -> bool) -> Vec<bool> {
+pub fn alarming(events: &Events, is_asked: impl Fn(Kind) -> bool) -> Vec<bool> {
     let sounds = |kind| is_asked(kind) && sounds_alarming(events.name(kind).as_bytes());
     let mut is_alarming: Vec<bool> = events.all_kinds().map(sounds).collect();
     for (row, _) in events.failed().iter().enumerate().filter(|(_, failed)| **failed) {

@@ -1,7 +1,7 @@
 //! How long steps and traces take at most.
 
 use super::{Departure, Deviation, Events, Measure, Spot, Trusting};
-use crate::log::{Kind, NONE, Position, Row, SECOND, Times};
+use crate::log::{Kind, Position, Row, SECOND, Times};
 use crate::slice::Sliced;
 use crate::thresholds::*;
 use foldhash::{HashMap, HashSet};
@@ -68,13 +68,6 @@ impl Measure {
     }
 }
 
-/// The kind with which a worker begins each round, and before which it may idle for any time.
-fn opener(kinds: &[Kind]) -> Kind {
-    let first = &kinds[..kinds.len().min(2_000)];
-    let recurs = |kind: &&Kind| first.iter().filter(|other| other == kind).count() >= REPEATING_TRACE.1;
-    first.iter().take(200).find(recurs).copied().unwrap_or(NONE)
-}
-
 /// Shows each duration, wait and trace's time. A trace's is given with its first kind and its longest step.
 pub fn each_time(events: &Events, mut see: impl FnMut(Measure, Kind, Spot, i64)) {
     let (log, traces) = (events.log, &events.log.log().traces);
@@ -84,7 +77,7 @@ pub fn each_time(events: &Events, mut see: impl FnMut(Measure, Kind, Spot, i64))
     for trace in (0..traces.len()).take_while(|_| has_waits || has_durations) {
         let (range, kinds) = (traces.range(trace), traces.get(trace));
         let is_repeating = has_waits && events.is_repeating(trace);
-        let idles_before = if is_repeating { opener(kinds) } else { NONE };
+        let idles_before = is_repeating.then(|| events.opener(trace)).flatten();
         let (mut last_end, mut longest_step) = (None, (0, range.start));
         for (at, &kind) in range.clone().zip(kinds) {
             let (row, spot) = (log.slicing.row(Position(at)), Spot::Event(at as u32));
@@ -92,7 +85,9 @@ pub fn each_time(events: &Events, mut see: impl FnMut(Measure, Kind, Spot, i64))
             duration.into_iter().for_each(|duration| see(Measure::Duration, kind, spot, duration));
             let start = times.instant(row).filter(|_| has_waits);
             let wait = start.zip(last_end).map(|(start, last_end)| start.saturating_sub(last_end));
-            wait.filter(|_| kind != idles_before).into_iter().for_each(|wait| see(Measure::Wait, kind, spot, wait));
+            wait.filter(|_| Some(kind) != idles_before)
+                .into_iter()
+                .for_each(|wait| see(Measure::Wait, kind, spot, wait));
             last_end = start.map(|start| start.saturating_add(duration.unwrap_or(0)));
             longest_step = longest_step.max((wait.max(duration).unwrap_or(0), at));
         }

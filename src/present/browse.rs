@@ -103,7 +103,13 @@ pub fn raw_lines(log: &Sliced, trace: usize, event: u32) -> Result<Vec<RawLine>>
     let (places, most): (Vec<Place>, _) =
         (records.iter().map(|record| record.0).collect(), records.iter().map(|record| record.1).max());
     let fetched = log.reading.files.fetch(&places, most.unwrap_or(1))?.into_iter().zip(records);
-    Ok(fetched.flat_map(|(lines, (_, own))| lines.into_iter().take(own).filter(|line| !line.text.is_empty())).collect())
+    let asked = positions(log, trace).nth(event).map(|at| log.place(at));
+    let of_record = |(lines, (place, count)): (Vec<RawLine>, (Place, usize))| {
+        let is_own = Some(place) == asked;
+        let lines = lines.into_iter().take(count).filter(|line| !line.text.is_empty());
+        lines.map(move |line| RawLine { is_own, laid_out: line.laid_out.filter(|_| is_own), ..line })
+    };
+    Ok(fetched.flat_map(of_record).collect())
 }
 
 pub fn preview(log: &Sliced, limit: usize) -> Result<Vec<PreviewRow>> {

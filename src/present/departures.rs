@@ -5,7 +5,7 @@ use crate::log::{EventName, Position};
 use crate::norms::{Departure, Measure, Place, Slip, Spot};
 use crate::read::mask;
 use crate::slice::Sliced;
-use crate::words::{count, number, shorten};
+use crate::words::{count, number, shorten, shorten_name};
 
 /// Names in a list, past which the rest are counted.
 const LISTED: usize = 3;
@@ -16,7 +16,7 @@ impl Sliced {
     /// A kind's label, or its whole name where another kind has that label too.
     pub(super) fn quoted(&self, name: &str) -> String {
         let label = EventName::parse(name).label;
-        format!("“{}”", shorten(if self.is_shared_label(label) { name } else { label }, 90))
+        format!("“{}”", shorten_name(if self.is_shared_label(label) { name } else { label }, 90))
     }
 }
 

@@ -4,7 +4,7 @@ use crate::check::{Fault, FaultKind};
 use crate::log::{Kind, Names};
 use crate::pattern::BoundRule;
 use crate::slice::Sliced;
-use crate::words::shorten;
+use crate::words::shorten_name;
 
 /// In a longer rule, looking for another event with the same label would cost more than it tells.
 const LABELS_COMPARED: usize = 500;
@@ -31,7 +31,7 @@ impl Fault {
             let [name, label] = names(kind);
             let is_shared = rule.pattern.len() < LABELS_COMPARED
                 && rule.pattern.iter().any(|&other| other != kind && names(other)[1] == label);
-            format!("“{}”", shorten(if is_shared { name } else { label }, 70))
+            format!("“{}”", shorten_name(if is_shared { name } else { label }, 70))
         };
         let event = short(self.event);
         let [due, fitted] = [self.step, self.fitted].map(|step| short(rule.pattern[step as usize]));

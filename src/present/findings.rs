@@ -309,6 +309,7 @@ impl Findings {
         let Spot::Event(at) = spot else {
             let lines = if let Spot::Keyless(row) = spot { self.log.reading.lines_of(row) } else { LINES };
             evidence.raw = self.log.reading.files.fetch(&[self.place(spot)], lines)?.concat();
+            evidence.raw.iter_mut().take(1).for_each(|line| line.is_own = true);
             return Ok(Some(evidence));
         };
         let Finding { trace, event, .. } = evidence.finding;

@@ -129,6 +129,7 @@ impl Inspection {
                 .then_some(evidence.premise_support),
             path_of: is_path.then(|| log.unit().to_owned()),
             actions: log.has_actions(),
+            trace_by: log.settings.trace_by.clone(),
             ..Chart::default()
         };
         drop(judge);

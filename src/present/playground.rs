@@ -153,6 +153,11 @@ impl Playground {
 
     /// The state after `time` events of one trace; one more than its length is after its end.
     pub fn moment(&self, trace: usize, time: usize, theme: Theme) -> Result<Moment> {
+        self.moment_within(trace, time, theme, None)
+    }
+
+    /// The same for a place that is `room` pixels wide.
+    pub fn moment_within(&self, trace: usize, time: usize, theme: Theme, room: Option<u32>) -> Result<Moment> {
         let (setup, switches) = (Setup::new(&self.chart, &self.traces)?, self.switches);
         setup.allows(switches)?;
         let trace = if trace < setup.traces.len() { setup.traces.get(trace) } else { &[] };
@@ -194,7 +199,7 @@ impl Playground {
         };
         let live = Live { done, enabled, existential: switches.existential && !switches.mined, mined: switches.mined };
         Ok(Moment {
-            svg: Chart::from(setup.scenario.clone()).live_picture(theme, &live),
+            svg: Chart::from(setup.scenario.clone()).live_picture(theme, &live, room),
             sentence: setup.narrate(trace, time, &run, switches),
             attempts: run.attempts.iter().take(40).map(row).collect(),
         })

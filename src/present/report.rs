@@ -34,17 +34,42 @@ struct Report {
     summary: Vec<String>,
     /// Those that would name a rare event are left out, and keep their numbers.
     scenarios: Vec<Option<ReportSection>>,
-    sections: Vec<ReportSection>,
+    /// With the numbers by which the suspects know them.
+    sections: Vec<(ReportSection, usize)>,
     suspects: Vec<String>,
 }
 
 const STYLE: &str = "body{font:16px/1.5 system-ui,sans-serif;color:#1b1f27;background:#fff;max-width:64rem;margin:2rem auto;padding:0 1rem;overflow-wrap:anywhere}\
 section{border-top:1px solid #d9dde4;margin-top:2rem}h3{font-size:1.15rem;margin-bottom:0}p{margin:.25rem 0;color:#596273}\
-figure{margin:1rem 0;overflow:auto;break-inside:avoid}pre,code{font:13px ui-monospace,monospace}pre{background:#f4f6f9;padding:.5rem;overflow:auto}\
+svg+svg{display:none}figure{margin:1rem 0;overflow:auto;break-inside:avoid}pre,code{font:13px ui-monospace,monospace}pre{background:#f4f6f9;padding:.5rem;overflow:auto}\
 h4{font-size:1rem;color:#7a4a00;margin-bottom:0}a{color:#1459d0}@media print{svg{max-width:100%;height:auto}}";
 
 fn element(name: &str, text: &str) -> String {
     format!("<{name}>{}</{name}>\n", escape(&visible(text)))
+}
+
+/// The room on a phone, and the most that the page's column has.
+const ROOMS: [u32; 2] = [340, 1000];
+
+/// A window is too narrow for a picture below this many hundred pixels.
+fn hundreds(width: u32) -> u32 {
+    (width + 32).div_ceil(100)
+}
+
+/// Without a script, a chart has both layouts, and the style sheet shows the one that fits.
+fn figure(chart: &Chart) -> String {
+    let [narrow, wide] = ROOMS.map(|room| chart.picture_within(Theme::Light, Some(room), false));
+    let width = wide.split('"').nth(3).and_then(|width| width.parse().ok()).unwrap_or(ROOMS[1]);
+    format!("<figure tabindex=\"0\" class=\"w{}\">{wide}{narrow}</figure>\n", hundreds(width.min(ROOMS[1])))
+}
+
+fn style() -> String {
+    let swap = |width: u32| {
+        format!(
+            "@media screen and (width<{width}00px){{.w{width} svg{{display:none}}.w{width} svg+svg{{display:block}}}}"
+        )
+    };
+    STYLE.to_owned() + &(hundreds(ROOMS[0])..=hundreds(ROOMS[1])).map(swap).collect::<String>()
 }
 
 impl ReportSection {
@@ -54,7 +79,7 @@ impl ReportSection {
         let mut html = format!("<section id=\"{family}-{number}\">\n{heading}");
         html += &element("p", &format!("{}.{}", self.chart.counts(), self.aside));
         html.extend(self.chart.note.lines().map(|line| element("p", line)));
-        html += &format!("<figure tabindex=\"0\">{}</figure>\n", self.chart.picture(Theme::Light));
+        html += &figure(&self.chart);
         html.extend(self.chart.unit.is_none().then(|| element("code", &self.chart.rule().to_string())));
         for (fault, examples) in &self.faults {
             html += &format!("{}<ul>\n", element("h4", fault));
@@ -79,9 +104,10 @@ impl Report {
         let (mut contents, mut sections) = (String::new(), String::new());
         let scenarios: Vec<_> =
             self.scenarios.iter().zip(1..).filter_map(|(own, number)| Some((own.as_ref()?, number))).collect();
-        for (family, heading, own) in
-            [("scenario", "Scenarios", scenarios), ("rule", "Rules", self.sections.iter().zip(1..).collect())]
-        {
+        for (family, heading, own) in [
+            ("scenario", "Scenarios", scenarios),
+            ("rule", "Rules", self.sections.iter().map(|(own, number)| (own, *number)).collect()),
+        ] {
             let link = |(section, number): (&ReportSection, usize)| {
                 let sentence = escape(&visible(&section.chart.sentence())).into_owned();
                 format!(
@@ -104,9 +130,10 @@ impl Report {
         format!(
             "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
              <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
-             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n{}<style>{STYLE}</style>\n\
+             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n{}<style>{}</style>\n\
              <main>\n{}{}{contents}{sections}{suspects}</main>\n</html>\n",
             element("title", &self.title),
+            style(),
             element("h1", &self.title),
             all("p", &self.summary)
         )
@@ -183,17 +210,39 @@ impl Search {
     /// [`Search::report`] in steps.
     pub fn start_report(&self, listing: &Listing, raw_lines: bool) -> Task<String> {
         let claim = if self.query.is_about_paths() { Claim::Path } else { Claim::Mined };
-        let shown = |&group: &u32| {
+        let (is_overview, filter) = (self.query.wanted == Wanted::Overview, listing.filter.trim());
+        let shown = |(&group, place): (&u32, usize)| {
             let is_hint =
                 self.results.figures(group as usize).standing.is_some_and(|standing| standing != Standing::Strong);
-            (Expectation { rule: self.results.rule(group as usize, 0), fragments: None, claim }, is_hint)
+            (
+                Expectation { rule: self.results.rule(group as usize, 0), fragments: None, claim },
+                is_hint,
+                if is_overview { group as usize + 1 } else { place },
+            )
         };
-        let shown: Vec<_> = self.sorted(listing).iter().take(MOST_SECTIONS).map(shown).collect();
+        let shown: Vec<_> = self.sorted(listing).iter().take(MOST_SECTIONS).zip(1..).map(shown).collect();
         let (title, mut summary) = heading(&self.log);
         summary.push(match self.query.wanted {
+            Wanted::Overview if !filter.is_empty() => {
+                let (all, filter) = (count(self.count(&Listing::default()), "rule"), mask(filter));
+                format!(
+                    "{} of the overview's {all} have an event with “{filter}”, and only those are here.",
+                    number(shown.len())
+                )
+            }
+            Wanted::Overview if self.partial.is_some() && shown.iter().all(|shown| shown.1) => {
+                "No strong rule was found.".into()
+            }
             Wanted::Overview if shown.iter().all(|shown| shown.1) => "No rule in this log clearly beats chance.".into(),
             Wanted::Overview => "A selection of the rules, the most telling first. All counts are exact.".into(),
-            _ => format!("The first {} of {}.", shown.len(), count(self.count(listing), "result")),
+            _ => {
+                let which = if filter.is_empty() {
+                    String::new()
+                } else {
+                    format!(" that have an event with “{}”", mask(filter))
+                };
+                format!("The first {} of {}{which}.", shown.len(), count(self.count(listing), "result"))
+            }
         });
         summary.extend(self.status().partial);
         let suspects = self.suspects_in_words(!raw_lines).into_iter().take(MOST_SUSPECTS);
@@ -210,10 +259,10 @@ impl Search {
             if report.scenarios.iter().any(Option::is_none) {
                 report.summary.push("Scenarios that have a rare event are only in a report with raw lines.".into());
             }
-            for (expectation, is_hint) in shown {
+            for (expectation, is_hint, number) in shown {
                 let mut inspection = Inspection::new(log.clone(), expectation, Names::default(), &meter).await?;
                 scenarios.iter().for_each(|scenarios| inspection.explain(scenarios));
-                report.sections.push(section(&log, inspection, is_hint, raw_lines)?);
+                report.sections.push((section(&log, inspection, is_hint, raw_lines)?, number));
             }
             Ok(report.to_html())
         })

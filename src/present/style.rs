@@ -50,7 +50,7 @@ impl Theme {
 pub const FONT_SIZE: i32 = 13;
 pub const LINE_HEIGHT: i32 = 16;
 /// The width of a character cell. No common monospace font is wider than 0.61 em.
-const CELL: i32 = 8;
+pub const CELL: i32 = 8;
 pub const DASHES: &str = r#" stroke-dasharray="6 4""#;
 
 pub fn escape(text: &str) -> std::borrow::Cow<'_, str> {
@@ -65,7 +65,7 @@ pub fn width(text: &str) -> i32 {
     text.chars().map(cells).sum::<i32>() * CELL
 }
 
-/// Text in lines of bounded width. If it needs too many, the last ends in an ellipsis and a tooltip has the whole.
+/// Text in lines of bounded width. If it needs too many, its middle is left out and a tooltip has the whole.
 pub struct Wrapped {
     lines: Vec<String>,
     whole: Option<String>,
@@ -86,7 +86,15 @@ impl Wrapped {
             lines.push(rest[..cut].to_owned());
             rest = &rest[cut..];
         }
-        lines.last_mut().filter(|_| !rest.is_empty()).into_iter().for_each(|last| last.push('…'));
+        // Long names often differ only at their ends.
+        if let Some(last) = lines.last_mut().filter(|_| !rest.is_empty()) {
+            let fitting = |characters: &mut dyn Iterator<Item = char>, mut room: i32| -> Vec<char> {
+                characters.take_while(|&character| (room -= cells(character), room >= 0).1).collect()
+            };
+            let end = fitting(&mut text.chars().rev(), most_cells / 2);
+            let start = fitting(&mut last.chars(), (most_cells - 1) / 2);
+            *last = start.into_iter().chain(['…']).chain(end.into_iter().rev()).collect();
+        }
         Wrapped { lines, whole: (!rest.is_empty()).then(|| text.to_owned()) }
     }
 
@@ -94,8 +102,8 @@ impl Wrapped {
         self.lines.iter().map(|line| width(line)).max().unwrap_or(0)
     }
 
-    pub fn first_line(&self) -> &str {
-        &self.lines[0]
+    pub fn text(&self) -> String {
+        self.whole.clone().unwrap_or_else(|| self.lines.concat())
     }
 
     pub fn height(&self) -> i32 {

@@ -1,8 +1,9 @@
 //! The files of a log: turning a place into a file and line, and fetching raw text.
 
 use super::input::Input;
+use super::json_text::laid_out;
 use super::source::{Source, decode};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::log::Place;
 use crate::macros::{apply, shared_type};
 use crate::words::shorten;
@@ -11,6 +12,7 @@ use std::rc::Rc;
 
 /// A line of a file, or the part of it where a record begins.
 #[apply(shared_type)]
+#[non_exhaustive]
 pub struct RawLine {
     /// The file's name.
     pub file: String,
@@ -18,6 +20,12 @@ pub struct RawLine {
     pub line: u64,
     /// Cut short if it is very long.
     pub text: String,
+    /// Whether it is part of the record that was asked for, and not of a neighbour.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_own: bool,
+    /// For that record, if it is JSON: its whole text, with a member on each line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub laid_out: Option<String>,
 }
 
 const SHOWN_CHARACTERS: usize = 600;
@@ -52,7 +60,13 @@ impl Files {
     pub fn raw(&self, place: Place, text: &str) -> RawLine {
         let (file, line) = (self.name_of(place), self.line_of(place));
         let text = super::text::without_colours(text.into());
-        RawLine { file, line, text: shorten(text.trim_end(), SHOWN_CHARACTERS).into_owned() }
+        RawLine {
+            file,
+            line,
+            text: shorten(text.trim_end(), SHOWN_CHARACTERS).into_owned(),
+            is_own: false,
+            laid_out: None,
+        }
     }
 
     /// For each place, up to `lines` lines from there on. A compressed file is inflated once for them all.
@@ -83,6 +97,14 @@ impl Files {
                     )
                 };
                 fetched[nth] = texts.map(show).collect();
+                let (Some(first), text) = (fetched[nth].first_mut(), String::from_utf8_lossy(near)) else {
+                    let gone = std::io::Error::other("the file has changed or can no longer be read; open it again");
+                    return Err(Error::from(gone).in_file(self.sources[file].name()));
+                };
+                if let Some((record, length)) = laid_out(&text) {
+                    let own = text[..length].lines().next().unwrap_or_default();
+                    *first = RawLine { laid_out: Some(record), ..self.raw(Place::new(place.line(), 0), own) };
+                }
             }
         }
         Ok(fetched)

@@ -12,6 +12,7 @@ mod files;
 mod formats;
 mod guess;
 mod input;
+mod json_text;
 mod messages;
 mod namesakes;
 mod naming;

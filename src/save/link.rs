@@ -61,6 +61,9 @@ struct StoredChart {
     unit: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     details: Vec<StepDetail>,
+    /// Release 0.1.0 passes over it.
+    #[serde(skip_serializing_if = "is_default")]
+    trace_by: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     title: String,
     #[serde(skip_serializing_if = "is_default")]
@@ -80,7 +83,20 @@ struct StoredShare {
 
 impl From<Chart> for StoredChart {
     fn from(
-        Chart { scenario, support, premise_support, path_of, actions, marks, remarks, unit, details, title, note }: Chart,
+        Chart {
+            scenario,
+            support,
+            premise_support,
+            path_of,
+            actions,
+            marks,
+            remarks,
+            unit,
+            details,
+            trace_by,
+            title,
+            note,
+        }: Chart,
     ) -> Self {
         let (rule, scenario) = match scenario.as_rule() {
             Some(rule) => (rule, None),
@@ -98,6 +114,7 @@ impl From<Chart> for StoredChart {
             remarks,
             unit,
             details,
+            trace_by,
             title,
             note,
         }
@@ -120,6 +137,7 @@ impl TryFrom<StoredChart> for Chart {
             remarks,
             unit,
             details,
+            trace_by,
             title,
             note,
         } = stored;
@@ -136,7 +154,20 @@ impl TryFrom<StoredChart> for Chart {
             fail!(StoredError::NothingToShow);
         }
         scenario.validate()?;
-        Ok(Chart { scenario, support, premise_support, path_of, actions, marks, remarks, unit, details, title, note })
+        Ok(Chart {
+            scenario,
+            support,
+            premise_support,
+            path_of,
+            actions,
+            marks,
+            remarks,
+            unit,
+            details,
+            trace_by,
+            title,
+            note,
+        })
     }
 }
 

@@ -16,6 +16,7 @@ use crate::check::Standing;
 use crate::discover::{Overview, overview};
 use crate::error::Result;
 use crate::limits;
+use crate::log::Log;
 use crate::mine::{Mined, Pairing, Plan, Spec, choose_support};
 use crate::outline::Outlines;
 use crate::pattern::Found;
@@ -62,6 +63,8 @@ pub struct Search {
     pub(crate) cells: OnceCell<Vec<Box<[u8]>>>,
     /// The scenarios that its overview has been held against.
     pub(crate) outlines: Option<Rc<Outlines>>,
+    /// What is mined in place of the log's traces.
+    cut: Option<Rc<Log>>,
     phase: Phase,
     specs: VecDeque<Spec>,
     workers: usize,
@@ -73,7 +76,7 @@ impl Search {
     pub(crate) fn new(log: Rc<Sliced>, query: &Query, workers: usize) -> Result<Search> {
         let mut specs = query.specs(&log)?;
         let mut results = Results::Found(Found::default());
-        let searched = log.clone();
+        let (searched, cut) = (log.clone(), query.cut(log.log(), &specs).map(Rc::new));
         let phase = if query.wanted == Wanted::Overview {
             let focus = query.focus.as_deref().map(|name| log.require_kind(name)).transpose()?;
             let shown = Rc::new(RefCell::new(Overview::default()));
@@ -82,12 +85,12 @@ impl Search {
                 overview(searched.log(), searched.merged(), focus, &shown, &meter).await
             }))
         } else if query.min_support.is_none() {
-            let specs = std::mem::take(&mut specs);
+            let (specs, cut) = (std::mem::take(&mut specs), cut.clone());
             let enough = if query.is_about_paths() { ENOUGH_PATHS } else { ENOUGH_PATTERNS };
             let floor = if query.is_about_paths() && log.log().traces.len() == 1 { 1 } else { 2 };
             let budget = TRY_WORK.max(TRY_WORK_PER_EVENT * log.log().traces.events.len() as u64);
             Phase::ChoosingSupport(Job::new(|meter| async move {
-                choose_support(searched.log(), &specs, floor, enough, budget, &meter).await
+                choose_support(cut.as_deref().unwrap_or(searched.log()), &specs, floor, enough, budget, &meter).await
             }))
         } else {
             Phase::Next
@@ -100,6 +103,7 @@ impl Search {
             partial: None,
             cells: OnceCell::new(),
             outlines: None,
+            cut,
             phase,
             specs: specs.into(),
             workers: workers.max(1),
@@ -223,7 +227,10 @@ impl Search {
             if self.query.wanted == Wanted::Rules && self.specs.is_empty() {
                 self.begin_pairing();
             }
-            self.phase = Phase::Mining(Box::new(Mining::new(Plan::new(self.log.log(), spec), self.workers)));
+            self.phase = Phase::Mining(Box::new(Mining::new(
+                Plan::new(self.cut.as_deref().unwrap_or(self.log.log()), spec),
+                self.workers,
+            )));
         } else if self.pair() {
             match &self.results {
                 Results::Rules(pairing, _) if !self.query.keep_subsumed => {

@@ -1,6 +1,7 @@
 //! What is searched for.
 
 use crate::error::{Result, SettingError, fail};
+use crate::log::{Kind, Log, Sequences};
 use crate::macros::{apply, shared_type};
 use crate::mine::{PathFilter, Spec, Target};
 use crate::share::{Share, Support};
@@ -53,6 +54,8 @@ pub struct Query {
     pub starts_with: Option<String>,
     /// A path's last event.
     pub ends_with: Option<String>,
+    /// Whether paths are closed or maximal among those with that first and last event, rather than among all paths.
+    pub between_ends: bool,
     /// Events that a path must have.
     pub contains: Vec<String>,
     /// For the overview: the event whose surroundings are wanted.
@@ -66,6 +69,23 @@ impl Query {
 
     pub(crate) fn is_about_paths(&self) -> bool {
         matches!(self.wanted, Wanted::Paths | Wanted::PathRules)
+    }
+
+    /// With `between_ends`, the traces from their first start to their last end. Paths that have both keep their supports.
+    pub(super) fn cut(&self, log: &Log, specs: &[Spec]) -> Option<Log> {
+        let filter = specs.first()?.paths.as_ref().filter(|_| self.between_ends)?;
+        filter.starts_with.or(filter.ends_with)?;
+        let between = |kinds: &[Kind]| {
+            let first = filter.starts_with.map_or(Some(0), |start| kinds.iter().position(|&kind| kind == start))?;
+            let last =
+                filter.ends_with.map_or(Some(kinds.len() - 1), |end| kinds.iter().rposition(|&kind| kind == end))?;
+            (first <= last).then_some(first..=last)
+        };
+        let mut traces = Sequences::default();
+        for kinds in log.traces.iter() {
+            between(kinds).into_iter().for_each(|kept| traces.push(kinds[kept].iter().copied()));
+        }
+        (traces.len() > 0).then(|| Log::new(log.kinds.clone(), traces))
     }
 
     /// The searches to run, in order. The overview has none.

@@ -3,7 +3,8 @@
 use super::results::{Figures, Results};
 use super::{Listing, Query, Search};
 use crate::check::{
-    Judge, KindName, KnownKind, RuleFile, SavedRule, most_skipped_percent, own_exceptions, skipped_percent,
+    Checker, Judge, KindName, KnownKind, RuleFile, SavedRule, holds_by_luck, most_skipped_percent, own_exceptions,
+    round_openers, skipped_percent,
 };
 use crate::discover::{GrownRule, guards};
 use crate::error::{Limit, Result, fail};
@@ -55,17 +56,20 @@ async fn gather(
 ) -> Result<RuleFile> {
     let events = &Events::new(log);
     let (mut file, mut judge) = (reading_of(log), Judge::new(log));
+    let (mut checker, openers) = (Checker::new(log.merged()), round_openers(events));
     let mut named = KindSet::new(log.log().kinds.len());
     for (rule, figures) in &shown {
         let parallel = judge.parallel(rule, usize::MAX, meter).await;
-        file.rules.push(SavedRule { parallel, ..learnt(log, rule, *figures) });
+        let saved = learnt(log, rule, *figures);
+        let note_only = saved.note_only || holds_by_luck(&openers, &mut checker, rule);
+        file.rules.push(SavedRule { parallel, note_only, ..saved });
         rule.pattern.iter().for_each(|&kind| _ = named.insert(kind));
         meter.spend(50 * rule.pattern.len()).await;
     }
     let shown: HashSet<&BoundRule> = shown.iter().take_while(|_| !guarding.is_empty()).map(|shown| &shown.0).collect();
     for guard in guarding {
         let (rule, saved) = (guard.rule(0), grown(log, &guard));
-        if is_guard(&saved, file.traces) && !shown.contains(&rule) {
+        if is_guard(&saved, file.traces) && !shown.contains(&rule) && !holds_by_luck(&openers, &mut checker, &rule) {
             let parallel = judge.parallel(&rule, GUARD_OVERLAP_SAMPLE, meter).await;
             file.guards.push(SavedRule { parallel, standing: None, ..saved });
             rule.pattern.iter().for_each(|&kind| _ = named.insert(kind));

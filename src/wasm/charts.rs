@@ -14,11 +14,12 @@ pub struct Drawn {
     counts: String,
 }
 
-/// A chart's picture for a page, with its sentence and counts apart. `handles` makes its parts buttons.
+/// A chart's picture for a page, with its sentence and counts apart. `handles` makes its parts buttons, and one that is
+/// wider than `room` pixels is packed.
 #[wasm_bindgen(js_name = drawChart)]
-pub fn draw_chart(chart: Ts<Chart>, theme: Ts<Theme>, handles: Option<bool>) -> Js<Ts<Drawn>> {
+pub fn draw_chart(chart: Ts<Chart>, theme: Ts<Theme>, handles: Option<bool>, room: Option<u32>) -> Js<Ts<Drawn>> {
     let (chart, theme) = (from_js(chart)?, from_js(theme)?);
-    let svg = if handles == Some(true) { chart.picture_with_handles(theme) } else { chart.picture(theme) };
+    let svg = chart.picture_within(theme, room, handles == Some(true));
     to_js(&Drawn { svg, sentence: chart.sentence(), counts: chart.counts() })
 }
 

@@ -14,8 +14,14 @@ pub fn play(playground: Ts<Playground>) -> Js<Ts<Played>> {
 
 /// A playground after `time` events of one trace.
 #[wasm_bindgen]
-pub fn moment(playground: Ts<Playground>, trace: usize, time: usize, theme: Ts<Theme>) -> Js<Ts<Moment>> {
-    to_js(&from_js(playground)?.moment(trace, time, from_js(theme)?)?)
+pub fn moment(
+    playground: Ts<Playground>,
+    trace: usize,
+    time: usize,
+    theme: Ts<Theme>,
+    room: Option<u32>,
+) -> Js<Ts<Moment>> {
+    to_js(&from_js(playground)?.moment_within(trace, time, from_js(theme)?, room)?)
 }
 
 /// The text of a playground chart with these steps.

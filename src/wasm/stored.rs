@@ -46,3 +46,9 @@ pub fn to_settings_file(settings: Ts<ReadSettings>) -> Js<String> {
 pub fn from_settings_file(text: &str) -> Js<Ts<ReadSettings>> {
     to_js(&ReadSettings::from_file(text)?)
 }
+
+/// Whether a text is a file of rules, saved or typed.
+#[wasm_bindgen(js_name = isRuleFile)]
+pub fn is_rule_file(text: &str) -> bool {
+    crate::RuleFile::from_file(text).is_ok()
+}

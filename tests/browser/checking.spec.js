@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { chart, choose, file, LOCKS, open, saved, test } from "./support.js";
+import { chart, choose, file, LOCKS, ORDERS, open, saved, test } from "./support.js";
 
 test("a typed rule is completed, counted as it is typed, and survives a reload @main", async ({ page, site }) => {
   await open(page, site, LOCKS);
@@ -28,7 +28,7 @@ const orders = (stepsOf) =>
 const GOOD = orders(() => STEPS);
 const FAULTY = `${orders((order) => (order % 20 === 2 ? [STEPS[0], STEPS[2]] : order === 7 ? [...STEPS, "Gift wrapped"] : STEPS))}panic: out of cheese\n`;
 
-test("a check groups its findings, says why, and learns what is normal @main", async ({ page, site }) => {
+test("a check groups its findings, says why, and learns what is normal", async ({ page, site }) => {
   await open(page, site, GOOD);
   await expect(chart(page)).toContainText("Payment captured");
   await page.getByRole("button", { name: "Save", exact: true }).click();
@@ -88,8 +88,6 @@ test("two logs compare in one chart, and then by their faults and rules", async 
   await expect(page.getByRole("list", { name: "Steps" })).toHaveText("“fsync” is only in B, in 1 of 61 traces");
 });
 
-const ORDERS = `case,shift,activity\n${Array.from({ length: 30 }, (_, order) => ["ask", "Order.hashCode", "pay"].map((step) => `${order},${order % 2},${step}\n`).join("")).join("")}`;
-
 test("reading choices change the log, are saved as a file, and survive a reload", async ({ page, site }) => {
   await open(page, site, ORDERS, "orders.csv");
   const facts = page.getByRole("region", { name: "The log" });
@@ -103,7 +101,7 @@ test("reading choices change the log, are saved as a file, and survive a reload"
   await page.reload();
   await choose(page, file("orders.csv", ORDERS));
   await expect(facts).toContainText("2 traces by shift");
-  await choose(page, file("copy.csv", ORDERS));
+  await page.getByRole("button", { name: "Forget them" }).click();
   await expect(facts).toContainText("30 traces by case");
   await choose(page, file("reading.json", settings));
   await expect(facts).toContainText("2 traces by shift");

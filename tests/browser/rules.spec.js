@@ -40,7 +40,7 @@ test("a violation is marked, explained and shown in the raw lines @main", async 
   await expect(evidence.getByRole("region", { name: "Raw lines" })).toHaveText("31lock fopen fputs unlock");
   await page.getByRole("button", { name: "Holds in 59 of 60" }).click();
   await expect(evidence).toContainText("1 of 59");
-  await page.getByRole("button", { name: "fputs", exact: true }).click();
+  await page.getByLabel("Trigger").selectOption({ label: "fputs (60)" });
   await expect(chart(page).locator("[data-role=premise]")).toHaveText("fputs");
   await page.getByRole("link", { name: "Suspects" }).click();
   await expect(page.getByRole("list", { name: "Suspects" })).toContainText("trace 31");

@@ -22,7 +22,7 @@ test("a link opens the same chart in a fresh profile @main", async ({ page, brow
   await expect(reader.getByRole("button", { name: "Check it on a log of your own" })).toBeVisible();
   await reader.goto(link.replace("#/s/", "#/embed/"));
   await expect(reader.getByRole("navigation")).toHaveCount(0);
-  await expect(chart(reader)).toContainText("Holds in 59 of 60");
+  await expect(reader.getByRole("main")).toContainText("Holds in 59 of 60");
   await reader.goto(link.slice(0, -9));
   await expect(reader.getByRole("alert")).toContainText("damaged");
 });

@@ -55,3 +55,26 @@ export async function firstRule(page) {
   await page.getByRole("list", { name: "rules" }).getByRole("link").first().click();
   await page.getByRole("button", { name: "Edit rule" }).waitFor();
 }
+
+/** Runs in the page: a drop or a paste, as the browser tells of it. */
+export const send = ([how, text, files]) => {
+  const data = new DataTransfer();
+  if (text) data.setData("text/plain", text);
+  for (const [name, content] of files) data.items.add(new File([content], name));
+  const event = new Event(how, { bubbles: true, cancelable: true });
+  document.body.dispatchEvent(Object.assign(event, { dataTransfer: data, clipboardData: data }));
+};
+export const give = (page, how, { text, files = [] }) =>
+  page.evaluate(send, [how, text, files.map(({ name, buffer }) => [name, String(buffer)])]);
+
+export const bar = (page) => page.getByRole("region", { name: "The log" });
+export const view = (page, name) => page.getByRole("navigation").getByRole("link", { name }).click();
+export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+
+export async function pick(page, button, ...files) {
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press(page, button)]);
+  await chooser.setFiles(files);
+}
+
+/** A table of 30 orders, which can also be told apart by `shift`. */
+export const ORDERS = `case,shift,activity\n${Array.from({ length: 30 }, (_, order) => ["ask", "Order.hashCode", "pay"].map((step) => `${order},${order % 2},${step}\n`).join("")).join("")}`;

@@ -208,3 +208,12 @@ fn under_every_option_strace_shows_the_same_calls_and_only_the_real_leaks() {
         assert!(traces(&by_resource).ends_with("| openat, close"), "{path:?}");
     }
 }
+
+#[test]
+fn children_that_speak_before_two_forks_return_have_their_own_descriptors() {
+    let log = "1 clone(flags=SIGCHLD) = 2\n1 vfork( <unfinished ...>\n2 vfork( <unfinished ...>\n\
+        3 openat(AT_FDCWD, \"a\", O_RDONLY) = 3\n4 openat(AT_FDCWD, \"b\", O_RDONLY) = 3\n\
+        1 <... vfork resumed>) = 3\n2 <... vfork resumed>) = 4\n3 close(3) = 0\n4 close(3) = 0\n";
+    let settings = ReadSettings { trace_by: Some("resource".into()), ..ReadSettings::default() };
+    assert_eq!(traces(&crate::support::open(log, &settings).unwrap()), "openat, close | openat, close");
+}

@@ -84,11 +84,13 @@ proptest! {
     #![proptest_config(seeded(300))]
 
     #[test]
-    fn no_label_overlaps_another_or_leaves_the_picture(chart in charts()) {
-        let svg = chart.export(ChartFormat::Svg, Theme::Light);
+    fn no_label_overlaps_another_or_leaves_the_picture(chart in charts(), room in prop::option::of(300..700u32)) {
+        let svg = room.map_or_else(|| chart.export(ChartFormat::Svg, Theme::Light), |_| chart.picture_within(Theme::Light, room, true));
+        // The browser tests measure the heads that lean.
+        let svg: String = svg.lines().filter(|line| !line.contains("rotate(")).flat_map(|line| [line, "\n"]).collect();
         let size: Vec<f64> = captures(r#"width="(\d+)" height="(\d+)""#, &svg)[0].iter().map(|number| number.parse().unwrap()).collect();
         let boxes = text_boxes(&svg);
-        prop_assert!(boxes.len() > 3);
+        prop_assert!(boxes.len() > 1 && room.is_none_or(|room| size[0] * 12.0 / 13.0 <= room.into()));
         for (nth, a) in boxes.iter().enumerate() {
             prop_assert!(a[0] >= 0.0 && a[1] >= 0.0 && a[2] <= size[0] && a[3] <= size[1], "{:?} leaves {:?}", a, size);
             for b in &boxes[..nth] {
@@ -156,4 +158,21 @@ fn a_long_loop_folds_and_an_exported_picture_reopens() {
     let svg = long.export(ChartFormat::Svg, Theme::Light);
     assert!(svg.len() < 6000 && svg.contains("× 100,000") && !svg.contains("<script"));
     assert!(Shared::from_file(&svg).unwrap().charts == [long]);
+}
+
+#[test]
+fn long_labels_keep_the_ends_in_which_they_differ() {
+    let long = "a very long name ".repeat(40);
+    let chart = chart(&format!("{{{long}one}}, {long}two"));
+    let shown = captures(">([^<]*…[^<]*)<", &chart.picture(Theme::Light)).concat();
+    assert!(shown.len() == 2 && shown[0].ends_with("one") && shown[1].ends_with("two"), "{shown:?}");
+    assert!(chart.sentence().contains("one”") && chart.sentence().contains("two”"));
+}
+
+#[test]
+fn diagram_source_leaves_harmless_signs_as_they_are() {
+    for format in [ChartFormat::Mermaid, ChartFormat::Plantuml] {
+        let source = chart("{off_hook}, GET /a-b/c.txt, x=*").export(format, Theme::Light);
+        assert!(["off_hook", "GET /a-b/c.txt", "x=*"].iter().all(|label| source.contains(label)), "{source}");
+    }
 }

@@ -148,3 +148,24 @@ fn paths_may_be_very_long_over_four_letters() {
     assert_eq!(mined(&workspace, &short).len(), 4 + 16 + 64 + 256 + 1024);
     assert_eq!(mined(&workspace, &Query { published: true, ..short.clone() }), mined(&workspace, &short));
 }
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn paths_between_two_ends_are_closed_among_those(log in logs(), start in prop::option::of("[ab]"), end in prop::option::of("[bc]"), least in 1..3u32) {
+        prop_assume!(start.iter().chain(&end).all(|kind| log.concat().contains(kind)));
+        let paths = |target, between_ends| {
+            let (starts_with, ends_with) = (start.clone(), end.clone());
+            mined(&workspace(&log), &Query { starts_with, ends_with, between_ends, ..query(Wanted::Paths, target, least) })
+        };
+        let frequent = paths(Target::Frequent, false);
+        prop_assume!(frequent.len() < 600);
+        let is_within = |path: &str, longer: &str| {
+            let mut rest = longer.chars();
+            longer.len() > path.len() && path.chars().all(|kind| rest.any(|other| other == kind))
+        };
+        let is_closed = |own: &&(Word, u32)| !frequent.iter().any(|other| other.1 == own.1 && is_within(&own.0, &other.0));
+        prop_assert_eq!(paths(Target::Closed, true), frequent.iter().filter(is_closed).cloned().collect::<Vec<_>>());
+    }
+}

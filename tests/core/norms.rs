@@ -286,9 +286,10 @@ fn the_suspects_of_one_log_are_the_traces_that_break_its_own_norms() {
         30 => owned(&["Order received", "Reserved sku=1", "Reserved sku=2", "Committed sku=1", "Order closed"]),
         60 => owned(&["Order received", "Reserved sku=1", "+3000 Committed sku=1", "Order closed"]),
         90 => owned(&["Order received", "Reserved sku=1", "ERROR Committed sku=1", "Order closed"]),
+        120 => [reserving(order), owned(&["ERROR Audit record lost"])].concat(),
         _ => reserving(order),
     });
-    assert_eq!(Vec::from_iter(suspects(&faulty)), ["1030", "1060", "1090"]);
+    assert_eq!(Vec::from_iter(suspects(&faulty)), ["1030", "1060", "1090", "1120"]);
 }
 
 proptest! {
@@ -331,4 +332,50 @@ proptest! {
         let differing = (1..=log.len()).filter(|trace| 2 * log[trace - 1].matches('a').count() != log[trace - 1].len());
         prop_assert_eq!(Vec::from_iter(audit.findings.failing().map(|own| own.trace)), Vec::from_iter(differing));
     }
+}
+
+#[test]
+fn a_rule_that_held_by_reaching_into_the_next_round_raises_no_alarm() {
+    let jobs = |skips_before_unpacking: bool| -> String {
+        let job = |nth: usize| {
+            let is_skipped = nth % 30 == 7;
+            let unpacks = is_skipped || nth.is_multiple_of(3) || (skips_before_unpacking && nth % 30 == 8);
+            format!(
+                "start {}{} done ",
+                if unpacks { "unpack " } else { "" },
+                if is_skipped { "skip" } else { "begin insert" }
+            )
+        };
+        ((0..150).map(job).collect::<String>() + "\n").repeat(2)
+    };
+    assert_eq!(faults(&learnt(&jobs(false)), &jobs(true)), [""; 0]);
+}
+
+#[test]
+fn a_traced_exit_code_counts_and_what_a_runtime_does_by_itself_does_not() {
+    let run = |odd: &str| -> String {
+        let process = |pid: usize| {
+            let (more, code) = match odd {
+                "brk" if pid == 150 => (format!("{pid} brk(0x9000) = 0x9000\n{pid} munmap(0x1, 8) = 0\n"), 0),
+                _ => (String::new(), if odd == "exit" && pid == 150 { 3 } else { 0 }),
+            };
+            format!(
+                "{pid} brk(NULL) = 0x1000\n{pid} chdir(\"/\") = 0\n{more}{pid} sync() = 0\n{pid} exit_group({code}) = ?\n"
+            )
+        };
+        (100..200).map(process).collect()
+    };
+    let rules = learnt(&run(""));
+    assert_eq!(faults(&rules, &run("brk")), [""; 0]);
+    assert_eq!(faults(&rules, &run("exit")), ["150: “exit_group” has exit_code = 3, where the good run had 0"]);
+}
+
+#[test]
+fn a_rules_file_has_no_address_from_the_name_of_a_field() {
+    let line = |nth: usize| {
+        let event = ["ask", "wait", "answer"][nth % 3];
+        let peers = if nth.is_multiple_of(3) { r#","peers":{"10.1.2.3":"up"}"# } else { "" };
+        format!("{{\"case\":{},\"event\":\"{event}\"{peers}}}\n", nth / 3)
+    };
+    assert!(!learnt(&(0..300).map(line).collect::<String>()).to_file().contains("10.1.2.3"));
 }

@@ -12,6 +12,7 @@ export {
   fromSharedFile,
   grade,
   Inspection,
+  isRuleFile,
   moment,
   Outline,
   play,

@@ -13,6 +13,7 @@ export {
   fromSharedFile,
   grade,
   Inspection,
+  isRuleFile,
   moment,
   Outline,
   play,

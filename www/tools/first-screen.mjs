@@ -12,5 +12,6 @@ const screen = {
   list: scenarios.list(),
   light: drawChart(chart, "light"),
   dark: drawChart(chart, "dark"),
+  narrow: { light: drawChart(chart, "light", false, 340).svg, dark: drawChart(chart, "dark", false, 340).svg },
 };
 writeFileSync(new URL("../pkg/first-screen.json", import.meta.url), JSON.stringify(screen));

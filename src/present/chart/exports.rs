@@ -56,11 +56,16 @@ fn begun(diagram: &Diagram, item: &Item) -> Option<String> {
     (diagram.rows[row].detail.calls > 0).then(|| activation("activate", &diagram.rows[row]))
 }
 
-/// Writes every ASCII sign but a few harmless ones with `code`.
-fn coded(text: &str, code: impl Fn(u32) -> String) -> String {
-    text.chars()
-        .map(|c| if c.is_ascii_punctuation() && !",()?".contains(c) { code(c.into()) } else { c.to_string() })
-        .collect()
+/// Writes with `code` each ASCII sign that could be markup. A sign that is markup only where it is doubled or begins a
+/// line, as in `--` or `* item`, stays as it is elsewhere.
+fn coded(text: &str, always_harmless: &str, code: impl Fn(u32) -> String) -> String {
+    let signs: Vec<char> = text.chars().collect();
+    let is_harmless = |at: usize| {
+        let is_single = at > 0 && signs[at - 1] != signs[at] && signs.get(at + 1) != Some(&signs[at]);
+        let sign = signs[at];
+        !sign.is_ascii_punctuation() || always_harmless.contains(sign) || (is_single && "_-/*=+.!@".contains(sign))
+    };
+    (0..signs.len()).map(|at| if is_harmless(at) { signs[at].to_string() } else { code(signs[at].into()) }).collect()
 }
 
 fn joined(lines: &[String], separator: &str) -> String {
@@ -73,8 +78,9 @@ fn has_edge(diagram: &Diagram) -> bool {
 
 pub fn mermaid(chart: &Chart) -> String {
     let diagram = Diagram::new(chart, true);
-    let text =
-        |text: &str| text.split('.').map(|part| coded(part, |code| format!("#{code};"))).collect::<Vec<_>>().join(".");
+    // After `wrap` or `nowrap` a colon is an instruction.
+    let harmless = |text: &str| if text.contains("wrap:") { ",()?._-/*=+!@'[]" } else { ",()?._-/*=+!@'[]:" };
+    let text = |text: &str| coded(text, harmless(text), |code| format!("#{code};"));
     let mut lines: Vec<String> =
         has_edge(&diagram).then(|| "actor edge as environment".to_owned()).into_iter().collect();
     lines.extend(
@@ -128,7 +134,7 @@ pub fn mermaid(chart: &Chart) -> String {
 
 pub fn plantuml(chart: &Chart) -> String {
     let diagram = Diagram::new(chart, true);
-    let text = |text: &str| coded(text, |code| format!("<U+{code:04X}>"));
+    let text = |text: &str| coded(text, ",()?", |code| format!("<U+{code:04X}>"));
     let mut lines =
         vec![format!("title {}", caption(chart).iter().map(|line| text(line)).collect::<Vec<_>>().join("\\n"))];
     lines.extend(

@@ -4,7 +4,7 @@ use super::Chart;
 use super::names::brief;
 use super::sentence::quoted;
 use crate::scenario::{Node, steps_of};
-use crate::words::{count, list, shorten};
+use crate::words::{count, list, shorten_name};
 
 const MOST_PARTS: usize = 4;
 const NOTHING: &str = "nothing";
@@ -31,7 +31,7 @@ impl Chart {
                 continue;
             }
             if let Node::Step(message) = node {
-                phrases.push(vec![quoted(&shorten(brief(&message.label), LONGEST_NAME))]);
+                phrases.push(vec![quoted(&shorten_name(brief(&message.label), LONGEST_NAME))]);
                 // A call that holds all the rest is told by what happens within it.
                 let calls = self.details.get(first).map_or(0, |detail| detail.calls as usize);
                 *from = if step + calls >= self.details.len() { step } else { step + calls };

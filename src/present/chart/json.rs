@@ -40,6 +40,9 @@ pub struct ChartJson {
     /// For each of its steps; or empty.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     details: Vec<StepDetail>,
+    /// The trace key that its counts are by, if someone chose that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trace_by: Option<String>,
     /// Shown above the sentence.
     #[serde(skip_serializing_if = "String::is_empty")]
     title: String,
@@ -50,7 +53,20 @@ pub struct ChartJson {
 
 impl From<Chart> for ChartJson {
     fn from(
-        Chart { scenario, support, premise_support, path_of, actions, marks, remarks, unit, details, title, note }: Chart,
+        Chart {
+            scenario,
+            support,
+            premise_support,
+            path_of,
+            actions,
+            marks,
+            remarks,
+            unit,
+            details,
+            trace_by,
+            title,
+            note,
+        }: Chart,
     ) -> Self {
         let (rule, scenario) = match scenario.as_rule() {
             Some(rule) => (rule, None),
@@ -67,6 +83,7 @@ impl From<Chart> for ChartJson {
             remarks,
             unit,
             details,
+            trace_by,
             title,
             note,
         }
@@ -88,12 +105,26 @@ impl TryFrom<ChartJson> for Chart {
             remarks,
             unit,
             details,
+            trace_by,
             title,
             note,
         } = json;
         let scenario = scenario.unwrap_or_else(|| Scenario::from(&rule));
         scenario.validate()?;
-        Ok(Chart { scenario, support, premise_support, path_of, actions, marks, remarks, unit, details, title, note })
+        Ok(Chart {
+            scenario,
+            support,
+            premise_support,
+            path_of,
+            actions,
+            marks,
+            remarks,
+            unit,
+            details,
+            trace_by,
+            title,
+            note,
+        })
     }
 }
 

@@ -1,12 +1,13 @@
 //! Where everything goes. Each row has one label and a strip of its own, so labels cannot collide.
 
 use super::diagram::{Band, Diagram, Item, Operator, Row, Shape};
+use super::narrow::Beside;
 use crate::present::style::{self, LINE_HEIGHT, Wrapped};
 
 pub const MARGIN: i32 = 12;
 pub const SELF_LOOP: i32 = 28;
 pub const PADDING: i32 = 10;
-const BAND_NAMES: i32 = 84;
+const BAND_NAMES: i32 = 92;
 const HEAD_GAP: i32 = 16;
 pub const FRAME_NAME: i32 = 20;
 /// How far a frame stands within the one around it.
@@ -18,12 +19,16 @@ pub const PILL: i32 = 24;
 const COMPACT_ARROW: i32 = 130;
 const LEAST_TIMES: i32 = 80;
 
+type Note = ([i32; 2], Wrapped);
+
 pub struct PlacedFrame {
     pub operator: Operator,
     /// Left, top, width and height.
     pub bounds: [i32; 4],
-    /// Where each branch begins, its note, and its number in the chart.
-    pub branches: Vec<(i32, Option<Wrapped>, usize)>,
+    /// Where its operator's name begins.
+    pub name: [i32; 2],
+    /// Where each branch begins, its note with its corner, and its number in the chart.
+    pub branches: Vec<(i32, Option<Note>, usize)>,
 }
 
 pub struct PlacedRow {
@@ -37,6 +42,8 @@ pub struct PlacedRow {
     /// Where its arrow begins and ends, beside the bars that are there.
     pub ends: [i32; 2],
     pub line: i32,
+    /// In the narrow layout.
+    pub beside: Option<Beside>,
 }
 
 /// The time that a lifeline spends on a call.
@@ -47,6 +54,7 @@ pub struct PlacedBar {
     pub bottom: i32,
 }
 
+#[derive(Default)]
 pub struct Layout {
     pub heads: Vec<Wrapped>,
     pub head_top: i32,
@@ -55,6 +63,8 @@ pub struct Layout {
     pub rows: Vec<PlacedRow>,
     pub frames: Vec<PlacedFrame>,
     pub bars: Vec<PlacedBar>,
+    /// In the narrow layout, where the column of words begins.
+    pub words: Option<i32>,
     /// The width of the column of times, which begins at `right`. The pills come after it.
     pub times: i32,
     /// Where calls from the environment start, where the lifelines' area ends, and where the lifelines do.
@@ -175,20 +185,8 @@ impl Layout {
         let width =
             (right + times + marks.max(FRAME_INSET * diagram.depth.min(1) as i32) + PADDING + MARGIN).max(least_width);
         let bottom = head_top + head_height + 8;
-        let mut layout = Layout {
-            heads,
-            head_top,
-            head_height,
-            columns,
-            rows: vec![],
-            frames: vec![],
-            bars: vec![],
-            times,
-            edge,
-            right,
-            bottom,
-            width,
-        };
+        let mut layout =
+            Layout { heads, head_top, head_height, columns, times, edge, right, bottom, width, ..Layout::default() };
         layout.stack(diagram, labels, edge - 6 - insets);
         layout.bottom += 16;
         layout
@@ -215,12 +213,18 @@ impl Layout {
                     self.frames.push(PlacedFrame {
                         operator: *operator,
                         bounds,
-                        branches: vec![(y, note(text), branch)],
+                        name: [bounds[0] + 6, y + 2],
+                        branches: vec![(
+                            y,
+                            note(text).map(|note| ([bounds[0] + 6 + tab_width(*operator), y + 2], note)),
+                            branch,
+                        )],
                     });
                     self.bottom += FRAME_NAME + 4;
                 }
                 Item::Next(_, text) => {
-                    self.frames[open[open.len() - 1]].branches.push((y + 2, note(text), branch));
+                    let frame = &mut self.frames[open[open.len() - 1]];
+                    frame.branches.push((y + 2, note(text).map(|note| ([frame.bounds[0] + 6, y + 4], note)), branch));
                     self.bottom += if text.is_empty() { 8 } else { FRAME_NAME + 6 };
                 }
                 Item::Close(_) => {
@@ -253,7 +257,16 @@ impl Layout {
                         levels[callee] += i32::from(row.detail.calls > 0);
                     }
                     let outer = (outer_top, self.bottom);
-                    self.rows.push(PlacedRow { label, label_x, top: y, bottom: self.bottom, outer, ends, line });
+                    self.rows.push(PlacedRow {
+                        label,
+                        label_x,
+                        top: y,
+                        bottom: self.bottom,
+                        outer,
+                        ends,
+                        line,
+                        beside: None,
+                    });
                     outer_top = self.bottom;
                 }
             }

@@ -7,6 +7,7 @@ mod json;
 mod layout;
 mod lifelines;
 mod names;
+mod narrow;
 mod sentence;
 mod svg;
 mod text;
@@ -89,6 +90,8 @@ pub struct Chart {
     pub unit: Option<String>,
     /// For each of its steps; or empty.
     pub details: Vec<StepDetail>,
+    /// The trace key that its counts are by, if someone chose that.
+    pub trace_by: Option<String>,
     /// Shown above the sentence.
     pub title: String,
     /// Shown below the counts.
@@ -129,23 +132,24 @@ impl Chart {
 
     /// The picture alone, for a page that shows the sentence and counts itself.
     pub fn picture(&self, theme: Theme) -> String {
-        svg::draw(self, theme, Form::Bare)
+        self.picture_within(theme, None, false)
     }
 
-    /// The same with its steps, branches, marks and folds as buttons. Each has its [`Handle::key`](super::Handle::key) in
-    /// the attribute `data-node`.
-    pub fn picture_with_handles(&self, theme: Theme) -> String {
-        svg::draw(self, theme, Form::WithHandles)
+    /// The same for a place that is `room` pixels wide: one that would not fit is packed, and its text keeps its size. With
+    /// `has_handles` its steps, branches, marks and folds are buttons, each with its [`Handle::key`](super::Handle::key) in the
+    /// attribute `data-node`.
+    pub fn picture_within(&self, theme: Theme, room: Option<u32>, has_handles: bool) -> String {
+        svg::draw(self, theme, if has_handles { Form::WithHandles } else { Form::Bare }, room)
     }
 
-    pub(super) fn live_picture(&self, theme: Theme, live: &Live) -> String {
-        svg::draw(self, theme, Form::Live(live))
+    pub(super) fn live_picture(&self, theme: Theme, live: &Live, room: Option<u32>) -> String {
+        svg::draw(self, theme, Form::Live(live), room)
     }
 
     /// `carried` goes into an SVG as it is, for reopening it.
     pub(crate) fn write(&self, format: ChartFormat, theme: Theme, carried: &str) -> String {
         match format {
-            ChartFormat::Svg => svg::draw(self, theme, Form::Alone(carried)),
+            ChartFormat::Svg => svg::draw(self, theme, Form::Alone(carried), None),
             ChartFormat::Mermaid => exports::mermaid(self),
             ChartFormat::Plantuml => exports::plantuml(self),
             ChartFormat::Mscgen => exports::mscgen(self),

@@ -2,11 +2,11 @@
 
 use super::Chart;
 use crate::scenario::{Message, Node, descendants, short_names};
-use crate::words::{count, list, number, percent, shorten};
+use crate::words::{count, list, number, percent, shorten_name};
 use std::borrow::Cow;
 
 pub(super) fn quoted(name: &str) -> String {
-    format!("“{}”", shorten(name, 48))
+    format!("“{}”", shorten_name(name, 48))
 }
 
 /// A few events by name, in order; more by their number.

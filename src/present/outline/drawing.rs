@@ -259,6 +259,7 @@ impl Outline {
             premise_support: (!is_single).then(|| outline.cases() as u32),
             unit: Some(self.unit().into()),
             note: self.erasure(),
+            trace_by: outline.log.settings.trace_by.clone().filter(|_| !is_single),
             actions: outline.log.has_actions() || has_receipts,
             ..Chart::default()
         };

@@ -237,6 +237,7 @@ const engine = {
 
   drawChart: wasm.drawChart,
   exportChart: wasm.exportChart,
+  isRuleFile: wasm.isRuleFile,
   fromLink: wasm.fromLink,
   toSharedFile: wasm.toSharedFile,
   fromSharedFile: wasm.fromSharedFile,

@@ -1,38 +1,26 @@
-// Whatever is dropped, chosen or pasted: a log, or one of Tracelore's own files.
+// Whatever is dropped, chosen or pasted: a log, a link, or one of Tracelore's own files.
 
-import { signal } from "@preact/signals";
-import type { Chart, Shared } from "../engine/types";
+import type { ReadSettings, Shared } from "../engine/types";
+import { PASTED, rememberedSettings } from "./choices";
+import { compare, forgetComparison } from "./comparison";
 import type { Example } from "./examples";
-import { log, type Origin, opening, openLog, refused, rememberedSettings, tools } from "./log";
+import { changeReading, log, nameOf, type Origin, opening, openLog, refused, tools } from "./log";
 import { message, showError } from "./message";
 import { address, go, route } from "./route";
+import { loadedRules, readingOf } from "./rules";
 import { stored } from "./stored";
 
-/** The rule being typed in the Check view. */
-export const typedRule = stored("typed-rule", "");
-/** The chart that the typed rule came from. Its fragments count for as long as the text is unchanged. */
-export const typedFrom = signal<Chart | undefined>(undefined);
+/** Typed rules are looked for in no larger file. */
+const LONGEST_TYPED_RULES = 200_000;
 
-export function editRule(chart: Chart) {
-  typedRule.value = chart.rule ?? "";
-  typedFrom.value = chart;
-  go(address("check"));
-}
-
-export interface LoadedRules {
-  name: string;
-  text: string;
-  /** The last finding that was called normal, and the rules before that. */
-  change?: { what: string; before: LoadedRules };
-}
-
-/** The rules that logs are checked against. */
-export const loadedRules = signal<LoadedRules | undefined>(undefined);
 /** Charts from a file, which may be too long for an address. */
-export const sharedFile = signal<Shared | undefined>(undefined);
+export const sharedFile = stored<Shared | undefined>("shared-file", undefined, { isForThisTab: true });
+
+const tabOfCheck = () => (route.peek().view === "check" ? (route.peek().params.get("tab") ?? "rule") : undefined);
 
 async function show(origin: Origin) {
-  if (!(await openLog(origin))) return;
+  if (!(await openLog(origin))) return false;
+  forgetComparison();
   const { view } = route.peek();
   const isWeb = log.peek()?.summary.visits;
   if (view === "check") go(address("check", { tab: route.peek().params.get("tab") ?? undefined }), { replace: true });
@@ -40,6 +28,7 @@ async function show(origin: Origin) {
     go(address(view === "traces" ? view : isWeb ? "paths" : view === "patterns" ? view : "rules"), {
       replace: ["rules", "traces", "paths", "patterns"].includes(view),
     });
+  return true;
 }
 
 export async function openExample({ file, about }: Example, { quietly = false } = {}) {
@@ -47,7 +36,7 @@ export async function openExample({ file, about }: Example, { quietly = false } 
     const response = await fetch(`examples/${file}`);
     if (!response.ok) throw new Error(`The example could not be loaded (${response.status}).`);
     const files = [new File([await response.blob()], file)];
-    const origin = { files, settings: rememberedSettings(files) ?? {}, example: about };
+    const origin = { files, settings: (await rememberedSettings(files)) ?? {}, example: about, isUnasked: quietly };
     // The first example must not push aside a log that was dropped while it loaded.
     if (!quietly) await show(origin);
     else if (!log.peek() && !opening.peek()) await openLog(origin, { keepsMessage: true });
@@ -56,20 +45,14 @@ export async function openExample({ file, about }: Example, { quietly = false } 
   }
 }
 
-/** Saved rules say how their log was read. Typed ones do not. */
-export const hasReading = (rules: string | undefined) => rules?.includes('"tracelore"');
-
 export async function loadRules(file: File) {
-  const text = await file.text();
-  loadedRules.value = { name: file.name, text };
+  loadedRules.value = { name: file.name, text: await file.text() };
   go(address("check", { tab: "file" }));
-  const open = log.peek();
-  if (open && hasReading(text)) await openLog({ ...open, like: text });
 }
 
-export async function loadSettings(file: File) {
-  const [settings, origin] = [await tools().fromSettingsFile(await file.text()), refused.peek() ?? log.peek()];
-  if (origin) await openLog({ ...origin, settings });
+export async function loadSettings(file: File, origin: Origin | undefined = refused.peek() ?? log.peek()) {
+  const settings = await tools().fromSettingsFile(await file.text());
+  if (origin) await changeReading(origin, settings, { isWhole: true });
 }
 
 async function loadShared(file: File) {
@@ -80,25 +63,53 @@ async function loadShared(file: File) {
 async function kindOf(file: File) {
   const head = await file.slice(0, 20_000).text();
   if (/^\s*(<\?xml[^>]*>\s*)?<svg[^>]* data-tracelore="/.test(head)) return "charts";
-  return /^\s*\{\s*"tracelore"\s*:\s*"(\w+)"/.exec(head)?.[1];
+  const own = /^\s*\{\s*"tracelore"\s*:\s*"(\w+)"/.exec(head)?.[1];
+  const couldBeRules = !own && tabOfCheck() && file.size < LONGEST_TYPED_RULES && head.includes("{");
+  return couldBeRules && (await tools().isRuleFile(await file.text())) ? "rules" : own;
 }
 
-export async function takeFiles(all: File[]) {
+/** Files of one name get their folders, or else a number. */
+function toldApart(files: File[]) {
+  const counts = new Map<string, number>();
+  for (const { name } of files) counts.set(name, (counts.get(name) ?? 0) + 1);
+  const seen = new Map<string, number>();
+  return files.map((file) => {
+    if (counts.get(file.name) === 1) return file;
+    seen.set(file.name, (seen.get(file.name) ?? 0) + 1);
+    return new File([file], file.webkitRelativePath || `${file.name} (${seen.get(file.name)})`, file);
+  });
+}
+
+/** `key` is the one that the sender of a chart chose, and `ownRules` came with the files. */
+async function showLog(files: File[], key: string | undefined, ownRules: string | undefined) {
+  const rules = ownRules ?? (tabOfCheck() === "file" ? loadedRules.peek()?.text : undefined);
+  if (readingOf(rules)) return show({ files, settings: {}, like: rules });
+  if (key) {
+    if (await show({ files, settings: { traceBy: key } })) return true;
+    const isShown = refused.peek()?.files === files && (await show({ files, settings: {} }));
+    if (isShown) message.value = { text: `The chart's key, “${key}”, does not fit this log, so its own was taken.` };
+    return isShown;
+  }
+  const settings: ReadSettings | undefined = await rememberedSettings(files);
+  if (!settings) return show({ files, settings: {} });
+  const origin = { files, settings, isRemembered: true };
+  if (!(await show(origin))) return refused.peek()?.files === files && show({ files, settings: {} });
+  const action = { label: "Forget them", run: () => changeReading(origin, {}, { isWhole: true }) };
+  message.value = { text: "Your earlier reading choices for a log like this were applied.", action };
+  return true;
+}
+
+export async function takeFiles(all: File[], { isDropped = false, key }: { isDropped?: boolean; key?: string } = {}) {
   try {
     const kinds = all.length <= 10 ? await Promise.all(all.map(kindOf)) : [];
     const own = (kind: string) => all[kinds.indexOf(kind)];
-    const [charts, rules, reading] = [own("charts"), own("rules"), own("reading")];
-    const files = all.filter((_, nth) => kinds[nth] === undefined).sort((a, b) => (a.name < b.name ? -1 : 1));
-    if (files.length > 0) {
-      const [remembered, checking] = [rememberedSettings(files), loadedRules.peek()?.text];
-      await show({
-        files,
-        settings: remembered ?? {},
-        like: route.peek().view === "check" && hasReading(checking) ? checking : undefined,
-      });
-      if (remembered && log.peek()?.files === files)
-        message.value = { text: "Your earlier reading choices for this file were applied.", isError: false };
-    }
+    const [charts, rules, reading, open] = [own("charts"), own("rules"), own("reading"), log.peek()];
+    const files = toldApart(all.filter((_, nth) => kinds[nth] === undefined)).sort((a, b) =>
+      a.name < b.name ? -1 : 1,
+    );
+    if (files.length > 0 && isDropped && tabOfCheck() === "compare" && open && !open.isUnasked)
+      await compare(open, files);
+    else if (files.length > 0) await showLog(files, key, await rules?.text());
     if (reading) await loadSettings(reading);
     if (rules) await loadRules(rules);
     if (charts) await loadShared(charts);
@@ -108,7 +119,27 @@ export async function takeFiles(all: File[]) {
   }
 }
 
-export const takeText = (text: string) => takeFiles([new File([text], "pasted text")]);
+const linkIn = (text: string) => /^\S*#\/(?:s|embed)\/(\S+)$/.exec(text.trim())?.[1];
+
+export async function takeText(text: string) {
+  const payload = linkIn(text);
+  if (payload) go(`#/s/${payload}`);
+  else await takeFiles([new File([text], PASTED)]);
+}
+
+/** A paste may be a slip of the hand, so it replaces nobody's own log unasked. */
+export function takePaste(data: DataTransfer) {
+  const [files, text, open] = [[...data.files], data.getData("text"), log.peek()];
+  if (files.length === 0 && !text.trim()) return;
+  const run = () => (files.length > 0 ? takeFiles(files) : takeText(text));
+  const own = open && !open.example ? nameOf(open.files) : open && opening.peek()?.name;
+  if (!own || linkIn(text)) run();
+  else
+    message.value = {
+      text: `Open what you pasted in place of ${own}?`,
+      action: { label: "Open it", run },
+    };
+}
 
 async function filesIn(entry: FileSystemEntry): Promise<File[]> {
   if (entry.isFile)
@@ -124,9 +155,9 @@ async function filesIn(entry: FileSystemEntry): Promise<File[]> {
 
 export async function takeDrop(data: DataTransfer) {
   const entries = [...data.items].map((item) => item.webkitGetAsEntry());
-  if (!entries.some((entry) => entry?.isDirectory)) return takeFiles([...data.files]);
+  if (!entries.some((entry) => entry?.isDirectory)) return takeFiles([...data.files], { isDropped: true });
   await Promise.all(entries.map((entry) => (entry ? filesIn(entry) : []))).then(
-    (files) => takeFiles(files.flat()),
+    (files) => takeFiles(files.flat(), { isDropped: true }),
     showError,
   );
 }

@@ -1,5 +1,5 @@
 import type { Exercise, Lab, Playground } from "../engine/types";
-import { stored } from "./stored";
+import { draft, stored } from "./stored";
 
 export type Block =
   | { text: string }
@@ -20,7 +20,7 @@ export const LESSONS: Lesson[] = Object.entries(
 ).map(([path, lesson]) => ({ ...lesson, name: path.replace(/^.*\/\d+-|\.json$/g, "") }));
 
 /** By lesson, the blocks whose exercise has been answered rightly. */
-export const solved = stored<Record<string, number[]>>("solved", {});
+export const solved = stored<Record<string, number[]>>("solved", {}, { isShared: true });
 
 export function markSolved(lesson: string, block: number) {
   solved.value = { ...solved.value, [lesson]: [...new Set([...(solved.value[lesson] ?? []), block])] };
@@ -30,7 +30,7 @@ export function progressIn({ name, blocks }: Lesson) {
   return { done: solved.value[name]?.length ?? 0, all: blocks.filter((block) => "exercise" in block).length };
 }
 
-export const playground = stored<Playground>("playground", {
+export const playground = draft<Playground>("playground", {
   chart: "{user->atm:insertCard}, atm->bank:verify, atm->user:dispense, atm->user:printReceipt?",
   traces:
     "insertCard verify dispense printReceipt\ninsertCard beep verify dispense\ninsertCard dispense verify\ninsertCard verify",

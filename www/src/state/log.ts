@@ -4,8 +4,8 @@
 import { batch, signal } from "@preact/signals";
 import { Engine, Gone } from "../engine/client";
 import type { ReadSettings, Summary } from "../engine/types";
+import { remember } from "./choices";
 import { explain, message } from "./message";
-import { stored } from "./stored";
 
 export interface Origin {
   files: File[];
@@ -14,6 +14,10 @@ export interface Origin {
   like?: string;
   /** What to say about a built-in example. */
   example?: string;
+  /** Whether it is the example that the page opens by itself. */
+  isUnasked?: boolean;
+  /** Whether the settings are those of an earlier log. */
+  isRemembered?: boolean;
 }
 
 export interface OpenLog extends Origin {
@@ -29,24 +33,16 @@ export const opening = signal<{ name: string; share: number; engine: Engine } | 
 /** Files that could not be read, kept so that other settings can be tried on them. */
 export const refused = signal<Origin | undefined>(undefined);
 
-/** Choices from release 0.1.0 name the fields and kinds of the first edition. */
-const earlierChoices = Object.entries(stored<Record<string, ReadSettings>>("reading", {}).peek());
-const choices = stored<Record<string, ReadSettings>>(
-  "reading-2",
-  Object.fromEntries(earlierChoices.map(([files, settings]) => [files, { ...settings, edition: 1 }])),
-);
-const MOST_REMEMBERED = 50;
+/** The choices that a log is being read with, which further ones add to. */
+let asked: Origin | undefined;
+
 let opened = 0;
 let spare: Engine | undefined;
 
-export const nameOf = (files: { name: string }[]) =>
-  `${files[0]?.name ?? ""}${files.length > 1 ? ` and ${files.length - 1} more` : ""}`;
-const identity = (files: File[]) =>
-  files
-    .slice(0, 5)
-    .map((file) => `${file.name}:${file.size}`)
-    .join("|");
-export const rememberedSettings = (files: File[]) => choices.value[identity(files)];
+export function nameOf(files: { name: string }[]) {
+  const names = files.slice(0, files.length > 3 ? 2 : 3).map(({ name }) => name);
+  return `${names.join(", ")}${files.length > names.length ? ` and ${files.length - names.length} more` : ""}`;
+}
 
 function replaceCrashed(engine: Engine) {
   const current = log.peek();
@@ -121,15 +117,9 @@ export async function openLog(origin: Origin, { isRecovered = false, keepsMessag
     const old = log.peek();
     batch(() => {
       log.value = { ...origin, ...reading, id: ++opened, isRecovered };
-      if (!keepsMessage) refused.value = undefined;
+      if (origin.files !== old?.files && !keepsMessage) refused.value = undefined;
     });
     if (old?.engine !== reading.engine) old?.engine.end();
-    const others = Object.entries(choices.peek())
-      .filter(([key]) => key !== identity(origin.files))
-      .slice(1 - MOST_REMEMBERED);
-    const isChosen = JSON.stringify(origin.settings) !== "{}";
-    if (isChosen || rememberedSettings(origin.files))
-      choices.value = Object.fromEntries(isChosen ? [...others, [identity(origin.files), origin.settings]] : others);
     return true;
   } catch (error) {
     if (error instanceof Gone) return false;
@@ -139,6 +129,15 @@ export async function openLog(origin: Origin, { isRecovered = false, keepsMessag
     });
     return false;
   }
+}
+
+/** Changes some reading choices, or with `isWhole` all of them, and remembers them for logs like this one. */
+export async function changeReading(origin: Origin, change: ReadSettings, { isWhole = false } = {}) {
+  const base = asked?.files === origin.files ? asked : origin;
+  const next = { ...base, settings: { ...(isWhole ? {} : base.settings), ...change }, isRemembered: false };
+  asked = next;
+  if (await openLog(next)) await remember(next.files, next.settings);
+  if (asked === next) asked = undefined;
 }
 
 /** A number for an address, by which a part chosen in one log is not taken for a part of another, also after a reload. */

@@ -20,7 +20,7 @@ export interface Progress {
 export const DEFAULTS: Record<Slot, Query> = {
   rules: { wanted: "overview" },
   patterns: { wanted: "patterns", target: "closed" },
-  paths: { wanted: "paths", target: "closed" },
+  paths: { wanted: "paths", target: "closed", betweenEnds: true },
 };
 export const ALL_RULES: Query = { wanted: "rules", maxPremise: 2 };
 export const PAPER_SETTINGS: Query = { wanted: "rules", minSupport: "65%", minConfidence: "95%", minDensity: "80%" };

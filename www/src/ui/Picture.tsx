@@ -3,8 +3,8 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { largeType } from "../state/preferences";
 import { useSize } from "./hooks";
 
-/** A picture shrinks to fit by itself only while its text stays readable. */
-const LEAST_READABLE = 0.7;
+/** A picture shrinks to fit by itself only until its text, of 13 px, has 12. */
+const LEAST_READABLE = 12 / 13;
 
 interface Props {
   /** Markup from the engine, which escapes every text in it. */
@@ -52,9 +52,10 @@ export function Picture({ svg, label, onNode, node, step, hasZoom = true, childr
   useLayoutEffect(() => {
     const [frame, row] = [ref.current, ref.current?.querySelector(`[data-step="${step}"]`)?.getBoundingClientRect()];
     const box = frame?.getBoundingClientRect();
-    if (frame && box && row && (row.bottom > box.bottom || row.top < box.top + 60))
-      frame.scrollTop += row.top - box.top - box.height / 2;
-  }, [step, svg]);
+    const heads = frame?.querySelector('[data-part="heads"]')?.getBoundingClientRect().height ?? 0;
+    if (frame && box && row && (row.bottom > box.bottom || row.top < box.top + heads))
+      frame.scrollTop += row.top - box.top - (box.height + heads) / 2;
+  }, [step, svg, width]);
 
   const choose = (event: Event) => {
     const chosen = (event.target as Element).closest("[data-node]")?.getAttribute("data-node");

@@ -1,7 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useId, useRef, useState } from "preact/hooks";
+import { log } from "../state/log";
 import { showError } from "../state/message";
 import { showTerms } from "../state/preferences";
+import type { Draft } from "../state/stored";
 import { download } from "./download";
 import { number } from "./words";
 
@@ -46,6 +48,20 @@ export function MenuItem({ children, onClick }: Children & { onClick: () => void
     <button type="button" class="menu-item" onClick={onClick}>
       {children}
     </button>
+  );
+}
+
+/** The way back to what was typed before something else took its place. */
+export function Earlier<T>({ label, draft, text }: { label: string; draft: Draft<T>; text: (old: T) => string }) {
+  if (draft.earlier.value.length === 0) return null;
+  return (
+    <Menu label={label}>
+      {draft.earlier.value.map((old) => (
+        <MenuItem key={JSON.stringify(old)} onClick={() => draft.replace(old)}>
+          <span class="code clamp">{text(old)}</span>
+        </MenuItem>
+      ))}
+    </Menu>
   );
 }
 
@@ -155,11 +171,22 @@ interface TextProps {
 }
 
 export function TextField({ label, value, onInput, onCommit, placeholder, rows, isCode, isBare }: TextProps) {
-  const [id, [draft, setDraft]] = [useId(), useState<string | undefined>(undefined)];
+  const [id, [draft, setDraft], committed] = [
+    useId(),
+    useState<string | undefined>(undefined),
+    useRef<string | undefined>(undefined),
+  ];
+  // What was entered stays until it has been taken, so a mistake can be mended.
+  useEffect(() => {
+    setDraft((typed) => (typed === committed.current ? undefined : typed));
+    committed.current = undefined;
+  }, [value, log.value?.id]);
   // Firefox sends no `change` for a field that was redrawn while it was typed in, so Enter and leaving commit instead.
-  const commit = ({ currentTarget }: { currentTarget: { value: string } }) => {
-    if (currentTarget.value !== value) onCommit?.(currentTarget.value);
-    setDraft(undefined);
+  const commit = ({ currentTarget: { value: typed } }: { currentTarget: { value: string } }) => {
+    const isNew = typed !== (committed.current ?? value);
+    committed.current = typed === value ? undefined : typed;
+    if (isNew) onCommit?.(typed);
+    if (typed === value) setDraft(undefined);
   };
   const shared = {
     id,

@@ -2,35 +2,46 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { Gone } from "../engine/client";
 import { log } from "../state/log";
 import { explain } from "../state/message";
+import { largeType } from "../state/preferences";
 
 export interface Answer<T> {
-  /** The last answer. It stays while the next is on its way, so nothing flickers. */
+  /** The last answer. It stays while the next one about the same log is on its way, so nothing flickers. */
   value?: T;
+  /** There is then no value. */
   error?: string;
+  /** Whether these are for the question as it is now. */
+  isCurrent?: boolean;
 }
 
-/** Asks again whenever `question`, which must hold everything that `ask` depends on, changes. */
-export function useAnswer<T>(question: unknown, ask: () => Promise<T> | undefined): Answer<T> {
-  const [answer, setAnswer] = useState<Answer<T>>({});
+/** Asks again whenever `question`, which must hold everything that `ask` depends on, changes; or the open log does. */
+export function useAnswer<T>(
+  question: unknown,
+  ask: () => Promise<T> | undefined,
+  { needsLog = true } = {},
+): Answer<T> {
+  const [answer, setAnswer] = useState<Answer<T> & { key?: string; logId?: number }>({});
   const latest = useRef(ask);
   latest.current = ask;
-  // Nothing that was asked of one log holds for the next.
-  const key = JSON.stringify([question, log.value?.id]);
+  const logId = log.value?.id;
+  const key = JSON.stringify([question, logId]);
   useEffect(() => {
     let isWanted = true;
     const asked = latest.current();
-    if (!asked) setAnswer({});
+    if (!asked) setAnswer({ key, logId });
     asked?.then(
-      (value) => isWanted && setAnswer({ value }),
-      (error) =>
-        isWanted && !(error instanceof Gone) && setAnswer((last) => ({ value: last.value, error: explain(error) })),
+      (value) => isWanted && setAnswer({ value, key, logId }),
+      (error) => isWanted && !(error instanceof Gone) && setAnswer({ error: explain(error), key, logId }),
     );
     return () => {
       isWanted = false;
     };
   }, [key]);
-  return answer;
+  return needsLog && answer.logId !== logId ? {} : { ...answer, isCurrent: answer.key === key };
 }
+
+/** The same for what is worked out from the question alone. */
+export const useResult = <T>(question: unknown, ask: () => Promise<T> | undefined) =>
+  useAnswer(question, ask, { needsLog: false });
 
 /** The element's inner size, kept up to date. */
 export function useSize<T extends HTMLElement>() {
@@ -47,4 +58,13 @@ export function useSize<T extends HTMLElement>() {
     return () => observer.disconnect();
   }, []);
   return [ref, size] as const;
+}
+
+/** A picture's frame has a border, and may have a scroll bar. */
+const FRAME = 20;
+
+/** The width that a picture within the element has for itself, in steps; 0 until that is known. */
+export function useRoom<T extends HTMLElement>() {
+  const [ref, { width }] = useSize<T>();
+  return [ref, Math.max(0, Math.floor((width - FRAME) / (largeType.value ? 1.3 : 1) / 10) * 10)] as const;
 }

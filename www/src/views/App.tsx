@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { FIRST_EXAMPLE } from "../state/examples";
-import { openExample, takeDrop, takeFiles, takeText } from "../state/intake";
+import { openExample, takeDrop, takePaste } from "../state/intake";
 import { log, type OpenLog, refused } from "../state/log";
 import { message } from "../state/message";
 import { route } from "../state/route";
@@ -40,8 +40,7 @@ function useIntake() {
     });
     document.addEventListener("paste", ({ target, clipboardData }) => {
       if (!clipboardData || (target instanceof Element && target.closest("input, textarea, dialog"))) return;
-      if (clipboardData.files.length > 0) takeFiles([...clipboardData.files]);
-      else if (clipboardData.getData("text").trim()) takeText(clipboardData.getData("text"));
+      takePaste(clipboardData);
     });
   }, []);
   return isDragging;
@@ -64,7 +63,10 @@ function Message() {
   return (
     <div class={`message ${shown.isError ? "error" : ""}`} role={shown.isError ? "alert" : "status"}>
       <span>
-        {shown.text} {refused.value && route.value.view !== "read" && <a href="#/read">Choose how it is read</a>}
+        {shown.text} {shown.action && <LinkButton onClick={shown.action.run}>{shown.action.label}</LinkButton>}
+        {shown.isError && refused.value && !route.value.params.has("refused") && (
+          <a href="#/read?refused=1">Choose how it is read</a>
+        )}
       </span>
       <LinkButton onClick={dismiss}>Dismiss</LinkButton>
     </div>
@@ -82,6 +84,11 @@ export function App() {
     );
     return () => clearTimeout(timer);
   }, [needsLog]);
+
+  // On a phone it is the window that scrolls.
+  useEffect(() => {
+    for (const scrolled of [window, document.querySelector("main")]) scrolled?.scrollTo(0, 0);
+  }, [view, rest]);
 
   if (view === "embed") {
     return (

@@ -12,7 +12,13 @@ import { Picture } from "../ui/Picture";
 import { Sentence } from "./results/ChartPane";
 import { ScenarioRows } from "./scenarios/ScenarioRows";
 
-export const first = mined as unknown as { summary: Summary; list: ScenarioList; light: Drawn; dark: Drawn };
+export const first = mined as unknown as {
+  summary: Summary;
+  list: ScenarioList;
+  light: Drawn;
+  dark: Drawn;
+  narrow: Record<"light" | "dark", string>;
+};
 
 const isPast = signal(false);
 effect(() => {
@@ -24,7 +30,8 @@ effect(() => {
 export const isAtFirstScreen = () => !isPast.value;
 
 export function FirstScreen() {
-  const drawn = theme.value === "dark" ? first.dark : first.light;
+  const colours = theme.value === "dark" ? "dark" : "light";
+  const drawn = { ...first[colours], ...(innerWidth < 800 && { svg: first.narrow[colours] }) };
   return (
     <div class="panes first-screen">
       <section class="list" aria-label="The example's scenarios">

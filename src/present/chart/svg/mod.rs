@@ -5,7 +5,7 @@ mod rows;
 use super::Chart;
 use super::diagram::{Band, Diagram, HandleKey, Role};
 use super::layout::{FRAME_NAME, Layout, MARGIN, PlacedFrame, head_width, tab_width};
-use crate::present::style::{self, Canvas, DASHES, Palette, Theme, Wrapped, escape};
+use crate::present::style::{self, Canvas, DASHES, FONT_SIZE, Palette, Theme, Wrapped, escape};
 use crate::words::visible;
 
 /// The state of a running chart, step by step. Dashed blue then means cold, and solid red hot.
@@ -27,10 +27,12 @@ pub enum Form<'a> {
     Live(&'a Live),
 }
 
-const SMALL: &str = r#" font-size="11" font-weight="600""#;
+const BAND_NAME: &str = r#" font-weight="600""#;
 const BOLD: &str = r#" font-weight="700""#;
 const LEAST_WIDTH: i32 = 420;
 const CAPTION_CELLS: i32 = 70;
+/// A page may shrink a picture until its text is this size.
+const LEAST_FONT_SIZE: i32 = 12;
 
 struct Painter<'a> {
     canvas: Canvas,
@@ -41,7 +43,8 @@ struct Painter<'a> {
     has_handles: bool,
 }
 
-pub fn draw(chart: &Chart, theme: Theme, form: Form) -> String {
+/// With `room`, a picture that would be wider than so many pixels gets the narrow layout.
+pub fn draw(chart: &Chart, theme: Theme, form: Form, room: Option<u32>) -> String {
     let (carried, live) = match form {
         Form::Alone(carried) => (Some(carried), None),
         Form::Live(live) => (None, Some(live)),
@@ -64,6 +67,10 @@ pub fn draw(chart: &Chart, theme: Theme, form: Form) -> String {
     let legend = legend(&diagram, &colours, live);
     let legend_width = legend.iter().map(|entry| entry.width()).sum::<i32>() + MARGIN;
     let layout = Layout::new(&diagram, top, least_width.max(legend_width), has_handles);
+    let room = room
+        .and_then(|room| i32::try_from(room).ok())
+        .filter(|&room| room < layout.width * LEAST_FONT_SIZE / FONT_SIZE + 1);
+    let layout = room.map_or(layout, |room| Layout::narrow(&diagram, top, room, has_handles, live.is_some()));
     let mut painter = Painter { canvas, colours, diagram: &diagram, layout: &layout, live, has_handles };
     painter.bands(chart.scenario.has_prechart());
     painter.tints();
@@ -77,21 +84,23 @@ pub fn draw(chart: &Chart, theme: Theme, form: Form) -> String {
         painter.row(row, placed, is_cold.get(row.step) == Some(&true));
     }
     painter.cut();
-    painter.legend(&legend);
+    let height = painter.legend(&legend);
     painter.heads(if chart.support.is_some() { "usual time" } else { "time" });
 
     let events = chart.short_names().into_iter().take(40).collect::<Vec<_>>().join(", ");
     let alternative = format!("Sequence chart. {sentence} {counts} Events: {events}");
     let carried = carried.map_or(String::new(), |carried| format!(r#" data-tracelore="{carried}""#));
     let role = if has_handles { "group" } else { "img" };
-    let attributes = format!(r#"role="{role}" aria-label="{}"{carried}"#, escape(&visible(&alternative)));
-    painter.canvas.finish([layout.width, layout.bottom + 44], painter.colours.paper, &attributes)
+    let narrow = if room.is_some() { " data-narrow=\"\"" } else { "" };
+    let attributes = format!(r#"role="{role}" aria-label="{}"{narrow}{carried}"#, escape(&visible(&alternative)));
+    painter.canvas.finish([layout.width, height], painter.colours.paper, &attributes)
 }
 
 impl Painter<'_> {
     fn bands(&mut self, has_prechart: bool) {
-        let (Layout { rows, width, .. }, colours) = (self.layout, &self.colours);
-        let (left, right) = (MARGIN, width - MARGIN);
+        let (Layout { rows, width, words, .. }, colours) = (self.layout, &self.colours);
+        let (left, corner) = if words.is_some() { (1, 4) } else { (MARGIN, 12) };
+        let (right, inset) = (width - left, corner * 2 / 3);
         if self.live.is_some_and(|live| live.existential) {
             let (top, bottom) = (rows[0].outer.0 - 6, rows[rows.len() - 1].outer.1 + 4);
             return self.canvas.rect([left, top, right - left, bottom - top], 2, "none", colours.muted, DASHES);
@@ -109,21 +118,22 @@ impl Painter<'_> {
                     "none"
                 };
                 self.canvas.rect(
-                    [left + 8, top, right - left - 16, bottom - top],
+                    [left + inset, top, right - left - 2 * inset, bottom - top],
                     if has_prechart { 0 } else { 8 },
                     colours.band,
                     stroke,
                     "",
                 );
             } else if has_prechart {
-                let (middle, inner_left, inner_right) = (top.midpoint(bottom), left + 12, right - 12);
+                let (middle, inner_left, inner_right) = (top.midpoint(bottom), left + corner, right - corner);
                 let hexagon = format_args!(
                     "M{left} {middle}L{inner_left} {top}H{inner_right}L{right} {middle}L{inner_right} {bottom}H{inner_left}Z"
                 );
                 self.canvas.path(hexagon, colours.premise, &format!(r#"{DASHES} data-part="prechart""#));
             }
             let fill = if band.is_premise() { colours.premise } else { colours.muted };
-            self.canvas.word(left + 20, top.midpoint(bottom).min(top + 26) - 8, band.name(), fill, SMALL);
+            let (x, y) = words.map_or((left + 20, top.midpoint(bottom).min(top + 26) - 8), |x| (x, top + 5));
+            self.canvas.word(x, y, band.name(), fill, BAND_NAME);
         }
     }
 
@@ -131,7 +141,8 @@ impl Painter<'_> {
         let (top, bottom) = (self.layout.head_top + self.layout.head_height, self.layout.bottom);
         for x in &self.layout.columns {
             self.canvas.path(format_args!("M{x} {top}V{bottom}"), self.colours.line, "");
-            self.canvas.rect([x - 16, bottom, 32, 4], 0, self.colours.muted, "none", "");
+            let foot = if self.layout.words.is_some() { 4 } else { 16 };
+            self.canvas.rect([x - foot, bottom, 2 * foot, 4], 0, self.colours.muted, "none", "");
         }
     }
 
@@ -141,6 +152,12 @@ impl Painter<'_> {
         self.canvas.put(format_args!(r#"<g data-part="heads">"#));
         self.canvas.rect([0, head_top - MARGIN, width, head_height + MARGIN], 0, self.colours.paper, "none", "");
         for (head, x) in self.layout.heads.iter().zip(&self.layout.columns) {
+            if self.layout.words.is_some() {
+                let foot = head_top + head_height - 4;
+                let leaning = format!(r#"{BOLD} transform="rotate(-60 {x} {foot})""#);
+                self.canvas.text(*x, foot - 8, head, self.colours.ink, &leaning);
+                continue;
+            }
             self.canvas.rect(
                 [x - head_width(head) / 2, head_top, head_width(head), head_height],
                 6,
@@ -180,11 +197,13 @@ impl Painter<'_> {
 
     fn frames(&mut self) {
         let colours = self.colours;
-        for &PlacedFrame { operator, bounds, ref branches } in &self.layout.frames {
-            let ([left, top, width, _], tab) = (bounds, tab_width(operator));
+        for &PlacedFrame { operator, bounds, name, ref branches } in &self.layout.frames {
+            let ([left, top, width, _], is_narrow) = (bounds, self.layout.words.is_some());
             self.canvas.rect(bounds, 3, "none", colours.muted, r#" data-part="frame""#);
-            self.canvas.rect([left, top, tab, FRAME_NAME], 3, colours.paper, colours.muted, "");
-            self.canvas.word(left + 6, top + 2, &operator.name(), colours.ink, "");
+            if !is_narrow {
+                self.canvas.rect([left, top, tab_width(operator), FRAME_NAME], 3, colours.paper, colours.muted, "");
+            }
+            self.canvas.word(name[0], name[1], &operator.name(), colours.ink, if is_narrow { BOLD } else { "" });
             for (nth, (y, note, number)) in branches.iter().enumerate() {
                 if nth > 0 {
                     self.canvas.path(
@@ -193,15 +212,13 @@ impl Painter<'_> {
                         &format!(r#"{DASHES} data-part="divider""#),
                     );
                 }
-                if let Some(note) = note {
-                    let x = left + 6 + if nth == 0 { tab } else { 0 };
-                    self.canvas.rect([x - 2, y + 2, note.width() + 4, note.height()], 3, colours.paper, "none", "");
-                    self.begin_handle(
-                        HandleKey::Branch(*number),
-                        note.first_line(),
-                        [x - 3, *y, note.width() + 6, FRAME_NAME],
-                    );
-                    self.canvas.text(x, y + 2, note, colours.muted, "");
+                if let &Some(([x, y], ref note)) = note {
+                    if !is_narrow {
+                        self.canvas.rect([x - 2, y, note.width() + 4, note.height()], 3, colours.paper, "none", "");
+                    }
+                    let bounds = [x - 3, y - 2, note.width() + 6, note.height() + 4];
+                    self.begin_handle(HandleKey::Branch(*number), &note.text(), bounds);
+                    self.canvas.text(x, y, note, colours.muted, "");
                     self.end_handle();
                 }
             }
@@ -216,7 +233,9 @@ impl Painter<'_> {
         for (row, placed) in self.diagram.rows.iter().zip(rows).filter(|(row, _)| live.done[row.step]) {
             row.shape.lifelines().into_iter().for_each(|lifeline| levels[lifeline] = placed.bottom - 3);
         }
-        let points: Vec<String> = columns.iter().zip(levels).map(|(x, y)| format!("{} {y}h40", x - 20)).collect();
+        let half = if self.layout.words.is_some() { 7 } else { 20 };
+        let points: Vec<String> =
+            columns.iter().zip(levels).map(|(x, y)| format!("{} {y}h{}", x - half, 2 * half)).collect();
         self.canvas.path(
             format_args!("M{}", points.join("L")),
             self.colours.ink,
@@ -224,13 +243,18 @@ impl Painter<'_> {
         );
     }
 
-    fn legend(&mut self, entries: &[LegendEntry]) {
-        let (mut x, top) = (MARGIN + 8, self.layout.bottom + 18);
+    /// Returns the picture's height.
+    fn legend(&mut self, entries: &[LegendEntry]) -> i32 {
+        let (mut x, mut top) = (MARGIN + 8, self.layout.bottom + 18);
         for entry @ LegendEntry(words, colour, dashes) in entries {
+            if x + entry.width() > self.layout.width + 12 {
+                (x, top) = (MARGIN + 8, top + 20);
+            }
             self.canvas.path(format_args!("M{x} {}h28", top + 8), colour, &format!(r#" stroke-width="2"{dashes}"#));
             self.canvas.word(x + 36, top, words, self.colours.muted, "");
             x += entry.width();
         }
+        top + 26
     }
 }
 

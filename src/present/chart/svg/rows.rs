@@ -3,9 +3,12 @@
 use super::{BOLD, Painter};
 use crate::present::chart::diagram::{Band, HandleKey, Pill, Role, Row, Shape};
 use crate::present::chart::layout::{BAR, MARGIN, PADDING, PILL, PlacedBar, PlacedRow, SELF_LOOP, fold_sign};
-use crate::present::style::{self, DASHES};
+use crate::present::chart::narrow::Beside;
+use crate::present::style::{self, DASHES, Wrapped};
 
 const STRUCK: &str = r#" text-decoration="line-through""#;
+/// Half the side of an action's box in the narrow layout.
+const DOT: i32 = 5;
 const FADED: &str = r#" opacity="0.3""#;
 
 fn fading(row: &Row) -> &'static str {
@@ -19,7 +22,8 @@ impl Painter<'_> {
         for (_, placed) in
             self.diagram.rows.iter().zip(&self.layout.rows).filter(|(row, _)| row.pills.iter().any(Pill::is_amber))
         {
-            let bounds = [edge - 4, placed.top - 1, width - MARGIN - 12 - edge, placed.bottom - placed.top - 1];
+            let right = if placed.beside.is_some() { self.layout.right - 2 } else { width - MARGIN - 16 };
+            let bounds = [edge - 4, placed.top - 1, right - edge + 4, placed.bottom - placed.top - 1];
             self.canvas.rect(bounds, 6, self.colours.amber_tint, "none", r#" fill-opacity="0.55""#);
         }
     }
@@ -45,6 +49,9 @@ impl Painter<'_> {
         {
             let goes_right = sent.ends[1] < received.ends[1];
             let side = |placed: &PlacedRow, is_right: bool| {
+                if placed.beside.is_some() {
+                    return [placed.ends[1] + if is_right { DOT } else { -DOT }, placed.line];
+                }
                 let x =
                     if is_right { placed.label_x + placed.label.width() + PADDING } else { placed.label_x - PADDING };
                 [x, placed.top + 7 + placed.label.height() / 2]
@@ -78,7 +85,13 @@ impl Painter<'_> {
                 (_, true) => "▶",
                 _ => "",
             };
-            self.canvas.word(self.layout.edge - 16, top + label.height() - 4, sign, colours.ink, BOLD);
+            self.canvas.word(
+                self.layout.edge - 16,
+                placed.beside.as_ref().map_or(top + label.height() - 4, |own| own.label_top),
+                sign,
+                colours.ink,
+                BOLD,
+            );
         }
         let left = self.layout.edge;
         self.begin_handle(
@@ -87,7 +100,11 @@ impl Painter<'_> {
             [left, top, self.layout.right + self.layout.times - left, bottom - top - 2],
         );
         let label_top = self.shape(row, placed, colour, &format!(r#" stroke-width="1.6"{dashes}"#));
-        if !matches!(row.shape, Shape::Action(_)) && !row.pills.iter().any(Pill::is_amber) {
+        let label_top = placed.beside.as_ref().map_or(label_top, |beside| beside.label_top);
+        if let Some(([x, y], parties)) = placed.beside.as_ref().and_then(|beside| beside.parties.as_ref()) {
+            self.canvas.text(*x, *y, parties, colours.muted, "");
+        }
+        if placed.beside.is_none() && !matches!(row.shape, Shape::Action(_)) && !row.pills.iter().any(Pill::is_amber) {
             let ground = if is_on_paper { colours.paper } else { colours.band };
             self.canvas.rect([label_x - 2, label_top, label.width() + 4, label.height()], 0, ground, "none", "");
         }
@@ -96,6 +113,7 @@ impl Painter<'_> {
         self.end_handle();
         if let Some(sign) = fold_sign(row, self.has_handles) {
             let x = label_x + label.width() + if let Shape::Action(_) = row.shape { 14 } else { 6 };
+            let [x, label_top] = placed.beside.as_ref().map_or([x, label_top], |beside| beside.fold);
             let bounds = [x, label_top - 1, style::width(&sign) + PADDING, 18];
             let verb = if row.detail.folded > 0 { "Unfold" } else { "Fold" };
             self.begin_handle(
@@ -128,6 +146,13 @@ impl Painter<'_> {
             }
         };
         match row.shape {
+            Shape::Call(caller, callee) if caller == callee && placed.beside.is_some() => {
+                arrow(format_args!("M{from} {}h14V{line}h-6", line - 8), 9);
+            }
+            Shape::Action(_) if placed.beside.is_some() => {
+                let solid = stroke.replace(DASHES, r#" stroke-dasharray="3 2""#);
+                canvas.rect([to - DOT, line - DOT, 2 * DOT, 2 * DOT], 1, self.colours.paper, colour, &solid);
+            }
             Shape::Call(caller, callee) if caller == callee => {
                 arrow(format_args!("M{from} {}H{}V{line}H{}", top + 6, to + SELF_LOOP, to + 8), 9);
                 return top + 7;
@@ -150,9 +175,12 @@ impl Painter<'_> {
         top + 1
     }
 
-    fn time(&mut self, row: &Row, &PlacedRow { top, bottom, .. }: &PlacedRow) {
+    fn time(&mut self, row: &Row, &PlacedRow { top, bottom, ref beside, .. }: &PlacedRow) {
         if row.detail.time.is_empty() {
             return;
+        }
+        if let &Some(Beside { time: [x, y], .. }) = beside {
+            return self.canvas.word(x, y, &row.detail.time, self.colours.muted, "");
         }
         let (right, middle) = (self.layout.right + self.layout.times - PADDING, top.midpoint(bottom));
         self.canvas.word(right - style::width(&row.detail.time), middle - 13, &row.detail.time, self.colours.muted, "");
@@ -163,15 +191,19 @@ impl Painter<'_> {
     fn pills(&mut self, row: &Row, placed: &PlacedRow) {
         let (left, colours) = (self.layout.right + self.layout.times, self.colours);
         let first = placed.top.midpoint(placed.bottom) - PILL * row.pills.len() as i32 / 2;
-        for (pill, top) in row.pills.iter().zip((first..).step_by(PILL as usize)) {
-            let width = style::width(&pill.text) + 2 * PADDING;
+        let below = |(pill, top): (&Pill, i32)| ([left, top], Wrapped::new(&pill.text, i32::MAX, 1));
+        let stacked: Vec<_> = row.pills.iter().zip((first..).step_by(PILL as usize)).map(below).collect();
+        for (pill, &([left, top], ref text)) in
+            row.pills.iter().zip(placed.beside.as_ref().map_or(&stacked, |own| &own.pills))
+        {
+            let (width, height) = (text.width() + 2 * PADDING, text.height() + 6);
             let (fill, stroke, ink) = match pill.is_amber() {
                 true => (colours.amber_tint, colours.amber, colours.amber),
                 false => (colours.paper, colours.line, colours.muted),
             };
-            self.begin_handle(pill.key, &pill.text, [left - 2, top - 1, width + 4, PILL]);
-            self.canvas.rect([left, top, width, 22], 11, fill, stroke, "");
-            self.canvas.word(left + PADDING, top + 3, &pill.text, ink, "");
+            self.begin_handle(pill.key, &pill.text, [left - 2, top - 1, width + 4, height + 2]);
+            self.canvas.rect([left, top, width, height], 11, fill, stroke, "");
+            self.canvas.text(left + PADDING, top + 3, text, ink, "");
             self.end_handle();
         }
     }

@@ -24,7 +24,7 @@ pub const STRACE: Format = Format {
     detect,
     read: |input, records| read(input, records, false),
     layout: Layout::Fixed(Parts { time: Some(LINE_ORDER), clock: Some("time"), ..Parts::of("thread", "call") }),
-    // Memory, waiting, signals and clocks.
+    // Memory, polling, signals and clocks.
     background: "brk mmap mmap2 munmap mremap mprotect madvise futex sched_yield poll ppoll select pselect6 epoll_wait \
         epoll_pwait epoll_pwait2 restart_syscall rt_sigprocmask rt_sigreturn sigaltstack clock_gettime gettimeofday \
         getrandom getpid gettid",
@@ -81,7 +81,8 @@ impl Call<'_> {
     }
 }
 
-const FIELDS: [&str; 8] = ["thread", "call", "resource", "result", "time", "errno", "argument", "returned"];
+const FIELDS: [&str; 9] =
+    ["thread", "call", "resource", "result", "time", "errno", "argument", "returned", "exit_code"];
 const MAIN: &str = "main";
 /// Calls that never return must not pile up.
 const MOST_OPEN_CALLS: usize = 64;
@@ -147,6 +148,7 @@ impl Reader {
             errno,
             first_argument(&arguments),
             returned,
+            if matches!(&*name, "exit" | "_exit" | "exit_group") { first_argument(&arguments) } else { "" },
         ];
         self.fields.into_iter().zip(values).for_each(|(field, value)| records.set(field, value));
         let has_start = records.settings.trace_start.is_some();

@@ -112,6 +112,8 @@ pub struct Resources {
     table_of: HashMap<u32, usize>,
     /// The table that the clone under way would give its child, which may speak before the call returns.
     offered: Option<usize>,
+    /// Where several clones are under way: the tables that no child has yet, oldest first.
+    unclaimed: Vec<usize>,
     /// By thread: what its last clone offered.
     offers: HashMap<u32, usize>,
     calls: u64,
@@ -162,7 +164,11 @@ impl Resources {
     }
 
     fn table(&mut self, thread: u32) -> usize {
-        if self.handles { 0 } else { *self.table_of.entry(thread).or_insert(self.offered.unwrap_or(0)) }
+        let claim = || {
+            let oldest = (!self.unclaimed.is_empty()).then(|| self.unclaimed.remove(0));
+            oldest.or(self.offered).unwrap_or(0)
+        };
+        if self.handles { 0 } else { *self.table_of.entry(thread).or_insert_with(claim) }
     }
 
     fn table_of_child(&mut self, parents: usize, arguments: &str) -> usize {
@@ -200,6 +206,7 @@ impl Resources {
         if starts_a_thread(name) {
             let offered = self.table_of_child(table, arguments);
             self.offers.insert(thread, *self.offered.insert(offered));
+            self.unclaimed.extend((!self.is_first_edition).then_some(offered));
         }
         if self.handles && name.starts_with("exec") && !self.is_first_edition {
             self.before_exec = self.names.len();
@@ -245,7 +252,14 @@ impl Resources {
     /// A call of `parent` has started the thread `child`.
     pub fn adopt(&mut self, parent: u32, child: u32) {
         let offered = self.offers.remove(&parent).unwrap_or(0);
-        self.table_of.entry(child).or_insert(offered);
+        match self.unclaimed.iter().position(|&table| table == offered) {
+            Some(own) if !self.table_of.contains_key(&child) => {
+                _ = self.table_of.insert(child, self.unclaimed.remove(own))
+            }
+            None if !self.unclaimed.is_empty() => _ = self.table(child),
+            _ => _ = self.table_of.entry(child).or_insert(offered),
+        }
+        self.unclaimed.drain(..self.unclaimed.len().saturating_sub(self.offers.len()));
     }
 
     /// The resources that a successful call has closed without naming them as `close` does.

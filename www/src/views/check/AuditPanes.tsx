@@ -1,10 +1,12 @@
 // The open log against a rules file.
 
 import type { ComponentChildren } from "preact";
-import { hasReading, loadedRules, loadRules } from "../../state/intake";
-import { nameOf, type OpenLog } from "../../state/log";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { loadRules } from "../../state/intake";
+import { nameOf, type OpenLog, opening, openLog } from "../../state/log";
 import { message, showError } from "../../state/message";
 import { address, go, numberParam } from "../../state/route";
+import { type LoadedRules, loadedRules, readingOf } from "../../state/rules";
 import { chooseFiles, LinkButton, Problem, TableLinks } from "../../ui/controls";
 import { download } from "../../ui/download";
 import { useAnswer } from "../../ui/hooks";
@@ -12,24 +14,48 @@ import { VirtualList } from "../../ui/VirtualList";
 import { count } from "../../ui/words";
 import { FindingStage, GroupRow } from "./FindingStage";
 
-export function AuditPanes({ open: { engine, files }, tabs }: { open: OpenLog; tabs: ComponentChildren }) {
-  const [{ calls }, rules] = [engine, loadedRules.value];
-  const { value, error } = useAnswer(
-    rules?.text,
-    () => rules && calls.check(rules.text).then((summary) => ({ ...summary, text: rules.text })),
+/** The log that the rules in hand were learnt from, which is read as they say. */
+let learntFrom: { logId: number; reading: string | undefined } | undefined;
+
+/** Reads the log anew if the rules say how. Returns whether it can be checked as it is. */
+function useReadingOf(rules: LoadedRules | undefined, open: OpenLog, isWanted: boolean) {
+  const [wanted, own] = [useMemo(() => readingOf(rules?.text), [rules]), useMemo(() => readingOf(open.like), [open])];
+  const isRead = !wanted || wanted === own || (learntFrom?.logId === open.id && learntFrom.reading === wanted);
+  const isBusy = Boolean(opening.value);
+  const [tried, setTried] = useState<string | undefined>(undefined);
+  useEffect(() => {
+    if (isRead || !isWanted || isBusy || tried === wanted) return;
+    setTried(wanted);
+    openLog({ ...open, settings: open.isRemembered ? {} : open.settings, like: rules?.text });
+  }, [isRead, isWanted, isBusy, wanted]);
+  return { isRead, canAccept: Boolean(wanted) };
+}
+
+export function AuditPanes({ open, tabs }: { open: OpenLog; tabs: ComponentChildren }) {
+  const [{ engine, files }, rules, [undone, setUndone]] = [open, loadedRules.value, useState<LoadedRules[]>([])];
+  const { calls } = engine;
+  // Nobody asked for the opening example to be checked.
+  const isWanted = !open.isUnasked || learntFrom?.logId === open.id;
+  const { isRead, canAccept } = useReadingOf(rules, open, isWanted);
+  const { value, error, isCurrent } = useAnswer([rules?.text, isRead, isWanted], () =>
+    rules && isRead && isWanted ? calls.check(rules.text) : undefined,
   );
-  const outcome = error || value?.text !== rules?.text ? undefined : value;
+  const outcome = isCurrent ? value : undefined;
   const group = Math.min(numberParam("finding") ?? 0, (outcome?.groups ?? 0) - 1);
-  const accept = async (what: string) => {
+  const accept = async (change: string) => {
     if (!rules) return;
-    loadedRules.value = { name: rules.name, text: await calls.acceptFinding(group), change: { what, before: rules } };
+    loadedRules.value = { name: rules.name, text: await calls.acceptFinding(group), change };
+    setUndone([rules, ...undone]);
     go(address("check", { tab: "file", finding: group }), { replace: true });
   };
   const undo = () => {
-    loadedRules.value = rules?.change?.before;
+    loadedRules.value = undone[0];
+    setUndone(undone.slice(1));
   };
   const keep = async () => {
-    loadedRules.value = { name: `learnt from ${nameOf(files)}`, text: await calls.overviewFile() };
+    const text = await calls.overviewFile();
+    learntFrom = { logId: open.id, reading: readingOf(text) };
+    loadedRules.value = { name: `learnt from ${nameOf(files)}`, text };
     message.value = {
       text: "The rules are kept. Now drop or open another log to check it against them.",
       isError: false,
@@ -57,7 +83,8 @@ export function AuditPanes({ open: { engine, files }, tabs }: { open: OpenLog; t
           <Problem text={error} />
           {rules?.change && (
             <p class="quiet">
-              Now normal: {rules.change.what}. Save the rules to keep this. <LinkButton onClick={undo}>Undo</LinkButton>
+              Now normal: {rules.change}. Save the rules to keep this.{" "}
+              {undone.length > 0 && <LinkButton onClick={undo}>Undo</LinkButton>}
             </p>
           )}
           {outcome && (
@@ -101,14 +128,18 @@ export function AuditPanes({ open: { engine, files }, tabs }: { open: OpenLog; t
           calls={calls}
           check={outcome.check}
           group={group}
-          onAccept={hasReading(rules?.text) ? (what) => accept(what).catch(showError) : undefined}
+          onAccept={canAccept ? (what) => accept(what).catch(showError) : undefined}
         />
       ) : (
         <div class="stage">
           <h1 class="empty">
             {outcome?.findings === 0
               ? outcome.conclusion
-              : "Check this log against rules saved from another, or against a text file with one typed rule on each line."}
+              : rules
+                ? isWanted
+                  ? `Rules: ${rules.name}.`
+                  : `Now drop or open a log, to check it against ${rules.name}.`
+                : "Check this log against rules saved from another, or against a text file with one typed rule on each line."}
           </h1>
         </div>
       )}

@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
-import { typedFrom, typedRule } from "../../state/intake";
 import type { OpenLog } from "../../state/log";
 import { address, go, route } from "../../state/route";
-import { LinkButton, Segments } from "../../ui/controls";
+import { typedFrom, typedRule } from "../../state/rules";
+import { Earlier, LinkButton, Segments } from "../../ui/controls";
 import { RuleField } from "../../ui/EventField";
 import { useAnswer } from "../../ui/hooks";
 import { Inspector } from "../results/Inspector";
@@ -16,12 +16,12 @@ const TABS = [
 ] as const;
 
 function TypedRule({ open: { engine }, tabs }: { open: OpenLog; tabs: ComponentChildren }) {
-  const rule = typedRule.value;
-  const scenario = typedFrom.value?.rule === rule ? typedFrom.value.scenario : undefined;
+  const rule = typedRule.current.value;
+  const { scenario, pathOf } = typedFrom.value?.rule === rule ? typedFrom.value : {};
   const [first, second] = useAnswer(null, () => engine.calls.complete("")).value ?? [];
   const sample = first && second && `{${first.text}}, ${second.text}`;
   const type = (text: string) => {
-    typedRule.value = text;
+    typedRule.current.value = text;
   };
   return (
     <>
@@ -34,6 +34,10 @@ function TypedRule({ open: { engine }, tabs }: { open: OpenLog; tabs: ComponentC
           onChange={type}
           placeholder="lock, {fopen}, fclose, unlock"
         />
+        <Earlier label="Earlier rules" draft={typedRule} text={(old) => old} />
+        {pathOf && (
+          <p class="warning">This is a path, which may skip any events. Once you edit it, it counts as a rule.</p>
+        )}
         {scenario && (
           <p class="warning">
             The chart has frames, which this text cannot say. Once you edit it, the steps must come in a row.
@@ -54,7 +58,7 @@ function TypedRule({ open: { engine }, tabs }: { open: OpenLog; tabs: ComponentC
       {rule.trim() ? (
         <Inspector
           calls={engine.calls}
-          question={scenario ? { scenario } : { rule: rule.replace(/[,\s]+$/, ""), claim: "typed" }}
+          question={scenario ? { scenario } : { rule: rule.replace(/[,\s]+$/, ""), claim: pathOf ? "path" : "typed" }}
           canEdit={false}
         />
       ) : (

@@ -98,7 +98,7 @@ export function FindingStage({ calls, side = 0, check, group: nthGroup, onAccept
       <div class="stage">
         {heading}
         <Problem text={error} />
-        {chart ? <ChartPane chart={chart} step={step} isBare /> : <p class="quiet">This line is in no trace.</p>}
+        {chart ? <ChartPane chart={chart} step={step} isBare /> : <RawLines lines={raw} />}
       </div>
       <aside class="evidence" aria-label="Evidence">
         <h2>
@@ -116,7 +116,7 @@ export function FindingStage({ calls, side = 0, check, group: nthGroup, onAccept
             offence="here"
           />
         ) : (
-          <RawLines lines={raw} chosen={finding.line} />
+          <p class="quiet">This line is in no trace.</p>
         )}
         {chart && side === 0 && onAccept && <TraceLink trace={finding.trace} />}
       </aside>

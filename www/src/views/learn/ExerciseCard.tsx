@@ -4,7 +4,7 @@ import { tools } from "../../state/log";
 import { explain } from "../../state/message";
 import { theme } from "../../state/preferences";
 import { LinkButton, Problem, TextField } from "../../ui/controls";
-import { useAnswer } from "../../ui/hooks";
+import { useResult, useRoom } from "../../ui/hooks";
 import { Picture } from "../../ui/Picture";
 import { Prose } from "./Prose";
 import { LocalSandbox } from "./Sandbox";
@@ -17,11 +17,12 @@ function Givens({ question, answer }: { question: Question; answer: string }) {
   const switches =
     question.ask === "predict" ? question.switches : "trials" in question ? question.trials[0]?.switches : undefined;
   const isDrawn = !("traces" in question);
-  const svg = useAnswer([chart, theme.value], () =>
-    isDrawn ? tools().moment({ chart, switches }, 0, 0, theme.value) : undefined,
+  const [ref, room] = useRoom<HTMLDivElement>();
+  const svg = useResult([chart, theme.value, room], () =>
+    isDrawn && room > 0 ? tools().moment({ chart, switches }, 0, 0, theme.value, room) : undefined,
   ).value?.svg;
   return (
-    <div class="givens">
+    <div class="givens" ref={ref}>
       {svg && <Picture svg={svg} label="The exercise's chart" hasZoom={false} />}
       <dl>
         {"traces" in question && (

@@ -1,10 +1,10 @@
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Lab } from "../../engine/types";
 import { type Block, LESSONS, type Lesson, markSolved, progressIn, solved } from "../../state/learning";
 import { tools } from "../../state/log";
 import { theme } from "../../state/preferences";
 import { Problem, TextField } from "../../ui/controls";
-import { useAnswer } from "../../ui/hooks";
+import { useResult } from "../../ui/hooks";
 import { Picture } from "../../ui/Picture";
 import { ExerciseCard } from "./ExerciseCard";
 import { Prose } from "./Prose";
@@ -14,7 +14,7 @@ function LabBlock({ initial }: { initial: Lab }) {
   const [traces, setTraces] = useState(initial.traces);
   const [support, setSupport] = useState(String(initial.support));
   const lab = { ...initial, traces, support: Math.max(1, Number.parseInt(support, 10) || 1) };
-  const { value: svg, error } = useAnswer([lab, theme.value], () => tools().drawLab(lab, theme.value));
+  const { value: svg, error } = useResult([lab, theme.value], () => tools().drawLab(lab, theme.value));
   return (
     <div class="lab">
       <div class="stack">
@@ -44,7 +44,6 @@ function LessonBlock({ block, lesson, nth }: { block: Block; lesson: string; nth
 function LessonPage({ lesson }: { lesson: Lesson }) {
   const [number, { done, all }] = [LESSONS.indexOf(lesson) + 1, progressIn(lesson)];
   const next = LESSONS[number];
-  useEffect(() => document.querySelector("main")?.scrollTo(0, 0), []);
   return (
     <article class="page wide lesson">
       <a href="#/learn">← All lessons</a>

@@ -1,10 +1,11 @@
+import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Exercise, Playground, Question, Verdict } from "../../engine/types";
 import { playground } from "../../state/learning";
 import { tools } from "../../state/log";
 import { beingShared, onShow } from "../../state/sharing";
-import { Dialog, Problem, Select, TextField } from "../../ui/controls";
-import { useAnswer } from "../../ui/hooks";
+import { Dialog, Earlier, Problem, Select, TextField } from "../../ui/controls";
+import { useResult } from "../../ui/hooks";
 import { Sandbox } from "./Sandbox";
 import { VERDICTS } from "./verdicts";
 
@@ -26,7 +27,7 @@ function ExerciseMaker({ state, onClose }: { state: Playground; onClose: () => v
     verdict: "violated" as Verdict,
     faulty: chart,
   });
-  const { value: played, error } = useAnswer(state, () => tools().play(state));
+  const { value: played, error } = useResult(state, () => tools().play(state));
   const questions: Record<Ask, Question> = {
     predict: { ask: "predict", chart, trace: form.trace, switches },
     write: { ask: "write", chart, trials: [{ switches, verdicts: [form.verdict] }] },
@@ -104,7 +105,13 @@ function ExerciseMaker({ state, onClose }: { state: Playground; onClose: () => v
   );
 }
 
-export function PlayPage({ state, onChange }: { state: Playground; onChange: (state: Playground) => void }) {
+interface Props {
+  state: Playground;
+  onChange: (state: Playground) => void;
+  earlier?: ComponentChildren;
+}
+
+export function PlayPage({ state, onChange, earlier }: Props) {
   const [isMaking, setMaking] = useState(false);
   useEffect(() => {
     onShow.value = { shared: { playground: state } };
@@ -116,8 +123,9 @@ export function PlayPage({ state, onChange }: { state: Playground; onChange: (st
     <article class="page wide">
       <div class="spread wrap">
         <h1>Playground</h1>
-        <div class="row">
+        <div class="row wrap">
           <a href="#/learn">Lessons</a>
+          {earlier}
           <button type="button" onClick={() => setMaking(true)}>
             Make an exercise
           </button>
@@ -132,10 +140,11 @@ export function PlayPage({ state, onChange }: { state: Playground; onChange: (st
 export function PlayView() {
   return (
     <PlayPage
-      state={playground.value}
+      state={playground.current.value}
       onChange={(state) => {
-        playground.value = state;
+        playground.current.value = state;
       }}
+      earlier={<Earlier label="Earlier playgrounds" draft={playground} text={({ chart = "" }) => chart} />}
     />
   );
 }

@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { Played, Playground, PlayStep } from "../../engine/types";
 import { tools } from "../../state/log";
 import { Problem, Segments, TextField } from "../../ui/controls";
-import { useAnswer } from "../../ui/hooks";
+import { useResult, useRoom } from "../../ui/hooks";
 import { Picture } from "../../ui/Picture";
 import { Stepper, useMoment } from "./Stepper";
 import { SWITCHES, VerdictBadge } from "./verdicts";
@@ -110,11 +110,12 @@ function Verdicts({
 
 export function Sandbox({ state, onChange }: Props) {
   const { chart = "", traces = "", switches = {} } = state;
-  const { value: played, error } = useAnswer(state, () => tools().play(state));
+  const { value: played, error } = useResult(state, () => tools().play(state));
   const [picked, setPicked] = useState(0);
   const chosen = Math.min(picked, Math.max(0, (played?.traces.length ?? 1) - 1));
   const events = played?.traces[chosen]?.events ?? [];
-  const { moment, time, setTime } = useMoment(state, chosen, events.length);
+  const [pane, room] = useRoom<HTMLDivElement>();
+  const { moment, time, setTime } = useMoment(state, chosen, events.length, room);
 
   const lines = traces.split("\n").filter((line) => line.trim());
   const setTraces = (next: string[], trace: number) => {
@@ -145,7 +146,7 @@ export function Sandbox({ state, onChange }: Props) {
           />
         ))}
       </div>
-      <div class="stack">
+      <div class="stack" ref={pane}>
         <TextField
           label="Chart: {premise}, hot, cold?"
           rows={2}

@@ -4,19 +4,19 @@ import { useEffect, useState } from "preact/hooks";
 import type { Moment, Playground } from "../../engine/types";
 import { tools } from "../../state/log";
 import { theme } from "../../state/preferences";
-import { useAnswer } from "../../ui/hooks";
+import { useResult } from "../../ui/hooks";
 import { VerdictBadge } from "./verdicts";
 
 const PACE_MS = 1100;
 const CELLS = { outside: "", matched: "●", ignored: "·", offending: "✗" };
 
 /** The trace is shown played to its end until it is stepped. */
-export function useMoment(state: Playground, trace: number, length: number) {
+export function useMoment(state: Playground, trace: number, length: number, room: number) {
   const [stepped, setTime] = useState<number | undefined>(undefined);
   useEffect(() => setTime(undefined), [trace, state.traces]);
   const time = Math.min(stepped ?? length + 1, length + 1);
-  const moment = useAnswer([state, trace, time, theme.value], () =>
-    tools().moment(state, trace, time, theme.value),
+  const moment = useResult([state, trace, time, theme.value, room], () =>
+    room > 0 ? tools().moment(state, trace, time, theme.value, room) : undefined,
   ).value;
   return { moment, time, setTime };
 }

@@ -1,13 +1,13 @@
 // What makes a reading unsure, with the other readings one click away.
 
 import type { Alternative } from "../../engine/types";
-import { type OpenLog, openLog } from "../../state/log";
+import { changeReading, type OpenLog } from "../../state/log";
 
 export function Doubts({ open }: { open: OpenLog }) {
   const { notices, doubts, alternatives } = open.summary;
   if (doubts === 0) return null;
   const choice = ({ title, settings }: Alternative) => (
-    <button key={title} type="button" onClick={() => openLog({ ...open, settings: { ...open.settings, ...settings } })}>
+    <button key={title} type="button" onClick={() => changeReading(open, settings)}>
       {title}
     </button>
   );

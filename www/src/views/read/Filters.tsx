@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import type { ReadSettings } from "../../engine/types";
-import { type OpenLog, openLog } from "../../state/log";
+import { changeReading, type OpenLog } from "../../state/log";
 import { Select, TextField } from "../../ui/controls";
 import { count } from "../../ui/words";
 
@@ -30,7 +30,7 @@ export function FilterChips({ open }: { open: OpenLog }) {
         aria-label={change && `Remove the filter ${filter}`}
         title={change ? "Remove this filter" : "This filter is from the rules file"}
         disabled={!change}
-        onClick={() => openLog({ ...open, settings: { ...open.settings, ...change } })}
+        onClick={() => changeReading(open, change ?? {})}
       >
         {filter} {change && "×"}
       </button>

@@ -2,7 +2,8 @@
 
 import type { AccountEntry, DateOrder, ReadSettings, Summary } from "../../engine/types";
 import { loadSettings } from "../../state/intake";
-import { log, nameOf, type OpenLog, openLog, refused, tools } from "../../state/log";
+import { changeReading, log, nameOf, type OpenLog, refused, tools } from "../../state/log";
+import { route } from "../../state/route";
 import { Check, chooseFiles, Problem, Select, TextField } from "../../ui/controls";
 import { download } from "../../ui/download";
 import { useAnswer } from "../../ui/hooks";
@@ -188,10 +189,10 @@ function Entry({ entry: { fate, reason, count: amount, examples } }: { entry: Ac
 }
 
 export function ReadView() {
-  const open = refused.value ? undefined : log.value;
-  const origin = refused.value ?? open;
+  const open = refused.value && route.value.params.has("refused") ? undefined : log.value;
+  const origin = open ?? refused.value;
   if (!origin) return null;
-  const onChange = (change: ReadSettings) => openLog({ ...origin, settings: { ...origin.settings, ...change } });
+  const onChange = (change: ReadSettings) => changeReading(origin, change);
   return (
     <article class="page wide">
       <div class="spread wrap">
@@ -207,10 +208,10 @@ export function ReadView() {
           >
             Save these choices
           </button>
-          <button type="button" onClick={() => chooseFiles(async ([file]) => file && loadSettings(file))}>
+          <button type="button" onClick={() => chooseFiles(async ([file]) => file && loadSettings(file, origin))}>
             Load choices
           </button>
-          <button type="button" onClick={() => openLog({ ...origin, settings: {}, like: undefined })}>
+          <button type="button" onClick={() => changeReading({ ...origin, like: undefined }, {}, { isWhole: true })}>
             Reset
           </button>
           <a class="button primary" href="#/rules">
@@ -223,6 +224,17 @@ export function ReadView() {
           {notice}
         </p>
       ))}
+      {origin.files.length > 3 && (
+        <details>
+          <summary>{count(origin.files.length, "file")}</summary>
+          <p class="code">
+            {origin.files
+              .slice(0, 1000)
+              .map(({ name }) => name)
+              .join(", ")}
+          </p>
+        </details>
+      )}
       <Choices settings={origin.settings} summary={open?.summary} onChange={onChange} />
       {open && (
         <>

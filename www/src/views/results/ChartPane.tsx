@@ -1,14 +1,15 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Chart, ChartFormat, Theme } from "../../engine/types";
-import { editRule } from "../../state/intake";
 import { tools } from "../../state/log";
 import { message, showError } from "../../state/message";
 import { theme } from "../../state/preferences";
+import { editRule } from "../../state/rules";
 import { onShow } from "../../state/sharing";
+import { clipboard } from "../../ui/clipboard";
 import { Menu, MenuItem, Problem, Select, Term } from "../../ui/controls";
 import { download, toPng } from "../../ui/download";
-import { useAnswer } from "../../ui/hooks";
+import { useResult, useRoom } from "../../ui/hooks";
 import { Picture } from "../../ui/Picture";
 
 const SOURCES = [
@@ -22,7 +23,7 @@ function ExportMenu({ chart }: { chart: Chart }) {
   const stem = !chart.unit ? "rule" : chart.support === undefined ? "trace" : "scenario";
   const write = (format: ChartFormat) => tools().exportChart(chart, format, colours);
   const copyImage = async () => {
-    await navigator.clipboard.write([new ClipboardItem({ "image/png": write("svg").then(toPng) })]);
+    await clipboard().write([new ClipboardItem({ "image/png": write("svg").then(toPng) })]);
     message.value = { text: "The picture is on the clipboard.", isError: false };
   };
   return (
@@ -96,8 +97,9 @@ interface Props {
 
 export function ChartPane(props: Props) {
   const { chart, step, onCounts, others, canEdit = true, onNode, node, counts, children } = props;
-  const { value: drawn, error } = useAnswer([chart, theme.value], () =>
-    tools().drawChart(chart, theme.value, Boolean(onNode)),
+  const [[ref, room], [isWide, setWide]] = [useRoom<HTMLDivElement>(), useState(false)];
+  const { value: drawn, error } = useResult([chart, theme.value, room, isWide], () =>
+    room > 0 ? tools().drawChart(chart, theme.value, Boolean(onNode), isWide ? undefined : room) : undefined,
   );
   useEffect(() => {
     if (!drawn) return;
@@ -107,9 +109,14 @@ export function ChartPane(props: Props) {
       if (onShow.peek() === offered) onShow.value = undefined;
     };
   }, [chart, others, drawn]);
-  if (!drawn) return <Problem text={error} />;
+  if (!drawn)
+    return (
+      <div class="chart-pane" ref={ref}>
+        <Problem text={error} />
+      </div>
+    );
   return (
-    <div class="chart-pane">
+    <div class="chart-pane" ref={ref}>
       {chart.title && !props.isBare && <p class="title">{chart.title}</p>}
       {!props.isBare && <Sentence text={drawn.sentence} />}
       {counts && <p class="counts parts">{counts}</p>}
@@ -129,7 +136,12 @@ export function ChartPane(props: Props) {
       )}
       {chart.note && <p class="note">{chart.note}</p>}
       {children}
-      <Picture svg={drawn.svg} label="Chart" step={step} onNode={onNode} node={node}>
+      <Picture svg={drawn.svg} label="Chart" step={step ?? chart.marks?.[0]?.step} onNode={onNode} node={node}>
+        {(isWide || drawn.svg.includes(" data-narrow=")) && (
+          <button type="button" aria-pressed={isWide} onClick={() => setWide(!isWide)}>
+            Spread out
+          </button>
+        )}
         {props.tools}
         {canEdit && !chart.pathOf && !chart.unit && (
           <button type="button" onClick={() => editRule(chart)}>

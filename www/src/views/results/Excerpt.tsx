@@ -1,3 +1,4 @@
+import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import type { Calls } from "../../engine/client";
 import type { ExcerptRow, RawLine, Whose } from "../../engine/types";
@@ -27,7 +28,6 @@ export function Excerpt({ calls, side = 0, trace, rows: given, event, offence = 
   const [chosen, setChosen] = useState(event);
   const raw = useAnswer([trace, chosen], () => calls.rawLines(side, trace, chosen));
   const detail = useAnswer([trace, chosen], () => calls.event(side, trace, chosen)).value;
-  const line = rows.find((row) => row.event === chosen && row.role !== "folded")?.line;
 
   const unfold = async (fold: ExcerptRow) => {
     const shown = Math.min(fold.count, MOST_UNFOLDED);
@@ -85,30 +85,33 @@ export function Excerpt({ calls, side = 0, trace, rows: given, event, offence = 
         ))}
       </ol>
       {detail && <EventFacts detail={detail} />}
-      <RawLines lines={raw.value} error={raw.error} chosen={line} />
+      <RawLines lines={raw.value} error={raw.error} />
     </>
   );
 }
 
-export function RawLines({ lines, error, chosen }: { lines?: RawLine[]; error?: string; chosen?: number }) {
+export function RawLines({ lines = [], error }: { lines?: RawLine[]; error?: string }) {
+  const own = lines.find(({ isOwn }) => isOwn);
+  // A record that is laid out fills the box by itself.
+  const shown = own?.laidOut ? [own] : lines;
+  const hasSeveralFiles = shown.some(({ file }) => file !== own?.file);
   return (
     <>
       <div class="spread">
         <h3>In the file</h3>
-        <span class="quiet">{lines?.[0]?.file}</span>
+        <span class="quiet">{own?.file}</span>
       </div>
       <Problem text={error} />
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
       <section class="raw" aria-label="Raw lines" tabIndex={0}>
-        {lines?.map(({ line, text }, nth) => (
-          <div
-            key={String(nth)}
-            class={line === chosen ? "chosen" : undefined}
-            ref={line === chosen ? reveal : undefined}
-          >
-            <span class="line">{line}</span>
-            <span>{text}</span>
-          </div>
+        {shown.map((raw, nth) => (
+          <Fragment key={`${raw.file} ${raw.line} ${String(nth)}`}>
+            {hasSeveralFiles && raw.file !== shown[nth - 1]?.file && <div class="file">{raw.file}</div>}
+            <div class={raw.isOwn ? "chosen" : undefined} ref={raw === own ? reveal : undefined}>
+              <span class="line">{raw.line}</span>
+              <span>{raw.laidOut ?? raw.text}</span>
+            </div>
+          </Fragment>
         ))}
       </section>
     </>

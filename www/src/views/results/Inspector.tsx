@@ -69,7 +69,7 @@ function Evidence(props: EvidenceProps) {
   })).value;
   const shown = answer?.found;
   const play = async () => {
-    playground.value = await calls.playgroundOf(question, set, nth);
+    playground.replace(await calls.playgroundOf(question, set, nth));
     go("#/play");
   };
   return (

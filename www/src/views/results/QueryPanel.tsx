@@ -76,6 +76,40 @@ export function Modes({ state: { slot }, progress: { query }, onQuery }: Props) 
   );
 }
 
+const NAMES = {
+  focus: "focus on",
+  minSupport: "support",
+  minConfidence: "confidence",
+  minDensity: "density",
+  maxPremise: "longest premise",
+  minLength: "shortest",
+  maxLength: "longest",
+  startsWith: "starts with",
+  endsWith: "ends with",
+  contains: "contains",
+} as const;
+
+/** What narrows the list, as chips that take it off. */
+export function ActiveSettings({ progress: { query }, onQuery }: Props) {
+  const active = (Object.keys(NAMES) as (keyof typeof NAMES)[]).filter((name) => String(query[name] ?? "") !== "");
+  if (active.length === 0) return null;
+  return (
+    <div class="row wrap">
+      {active.map((name) => (
+        <button
+          key={name}
+          type="button"
+          class="chip"
+          aria-label={`Remove ${NAMES[name]} ${query[name]}`}
+          onClick={() => onQuery({ ...query, [name]: name === "contains" ? [] : undefined })}
+        >
+          {NAMES[name]} {query[name]} ×
+        </button>
+      ))}
+    </div>
+  );
+}
+
 export function QueryPanel({ state, progress: { query, status }, calls, onQuery }: Props) {
   const { wanted } = query;
   const text = (name: "minSupport" | "minConfidence" | "minDensity", label: string, placeholder: string) => (

@@ -11,7 +11,7 @@ import { download } from "../../ui/download";
 import { VirtualList } from "../../ui/VirtualList";
 import { count, number } from "../../ui/words";
 import { chosenDetail } from "../scenarios/useScenarios";
-import { Modes, QueryPanel } from "./QueryPanel";
+import { ActiveSettings, Modes, QueryPanel } from "./QueryPanel";
 import { ResultRow } from "./ResultRow";
 import { SuspectList } from "./Suspects";
 
@@ -28,11 +28,18 @@ interface Props {
   overview?: Row[];
 }
 
-function Saving({ open: { engine }, state: { slot, listing } }: Props) {
+function Saving({ open: { engine }, state: { slot, listing }, progress: { status } }: Props) {
   const table = (csv: boolean) =>
     download(`${slot}.${csv ? "csv" : "json"}`, () => engine.calls.table(slot, listing.value, csv));
   const report = (rawLines: boolean) =>
     download("report.html", () => engine.calls.report(slot, listing.value, rawLines));
+  // Until this search has begun, the worker still has the one before.
+  if (!status)
+    return (
+      <button type="button" disabled>
+        Save
+      </button>
+    );
   return (
     <Menu label="Save">
       <MenuItem onClick={() => report(false)}>
@@ -104,7 +111,7 @@ function describe({ query, status }: Progress, total: number, first: Row | undef
     );
   if (query.wanted !== "overview")
     return `${count(total, { patterns: "pattern", paths: "path", pathRules: "rule" }[query.wanted ?? "patterns"])}${support}`;
-  if (total === 0) return "No rules";
+  if (total === 0) return status?.partial ? "None so far" : "No rules";
   if (first && first.standing !== "strong" && status?.done) return `No strong rules; ${count(total, "hint")}`;
   return `A selection of ${count(total, "rule")}${query.focus ? ` around ${query.focus}` : ", most telling first"}`;
 }
@@ -150,9 +157,9 @@ export function ResultList(props: Props) {
           </button>
           <Saving {...props} />
         </div>
-        {showsSettings && <QueryPanel {...panel} />}
+        {showsSettings ? <QueryPanel {...panel} /> : <ActiveSettings {...panel} />}
         <Problem text={error} />
-        {isHeld && (
+        {(isHeld || status?.partial?.includes("stopped")) && (
           <button type="button" onClick={() => onQuery(query)}>
             Search again
           </button>
@@ -173,9 +180,6 @@ export function ResultList(props: Props) {
                 <a href={address(slot)}>Back to rules</a>
               ) : (
                 suspects && suspects.length > 0 && <a href={address(slot, { list: "suspects" })}>Suspects</a>
-              )}
-              {query.focus && (
-                <LinkButton onClick={() => onQuery({ ...query, focus: undefined })}>Clear focus</LinkButton>
               )}
             </p>
           )

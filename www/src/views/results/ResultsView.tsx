@@ -1,14 +1,14 @@
 // Rules, patterns and paths share one layout: the list, the chart, the evidence.
 
-import { useCallback, useLayoutEffect, useState } from "preact/hooks";
+import { useCallback, useLayoutEffect } from "preact/hooks";
 import type { Detail, Slot } from "../../engine/types";
-import { editRule } from "../../state/intake";
 import type { OpenLog } from "../../state/log";
 import { address, go, numberParam, route } from "../../state/route";
+import { editRule } from "../../state/rules";
 import { type Progress, searches } from "../../state/searches";
-import { LinkButton, Menu, MenuItem, Problem, Term } from "../../ui/controls";
+import { Menu, MenuItem, Problem, Select, Term } from "../../ui/controls";
 import { useAnswer } from "../../ui/hooks";
-import { count, number } from "../../ui/words";
+import { number } from "../../ui/words";
 import { matching, ScenarioRows } from "../scenarios/ScenarioRows";
 import { ScenarioStage } from "../scenarios/ScenarioStage";
 import { useScenarios } from "../scenarios/useScenarios";
@@ -17,7 +17,6 @@ import { Inspector } from "./Inspector";
 import { ResultList } from "./ResultList";
 import { TraceStage } from "./Suspects";
 
-const FIRST_PREMISES = 5;
 const MOST_SHARED = 20;
 /** More than an overview ever has. */
 const OVERVIEW_ROWS = 100;
@@ -31,36 +30,23 @@ function Premises({
   chosen: number;
   onChoose: (premise: number) => void;
 }) {
-  const [showsAll, setShowsAll] = useState(false);
   const { premises, premiseCount, similar } = detail;
   if (premiseCount < 2 && similar.length === 0) return null;
   return (
     <div class="premises">
       {premiseCount > 1 && (
         <>
-          <span class="quiet">
-            Trigger<Term>premise, a generator</Term>
-          </span>
-          {premises.slice(0, showsAll ? undefined : FIRST_PREMISES).map(({ events, support }, nth) => (
-            <button
-              key={String(nth)}
-              type="button"
-              class="chip code"
-              aria-pressed={nth === chosen}
-              title={`${events.join(" … ")}: ${count(support, "time")}`}
-              onClick={() => onChoose(nth)}
-            >
-              {events.join(" … ")}
-            </button>
-          ))}
-          {premiseCount > FIRST_PREMISES && (
-            <LinkButton onClick={() => setShowsAll(!showsAll)}>
-              {showsAll ? "fewer" : `${number(premiseCount - FIRST_PREMISES)} more`}
-            </LinkButton>
-          )}
-          {showsAll && premiseCount > premises.length && (
-            <span class="quiet">The saved list has all {number(premiseCount)}.</span>
-          )}
+          <Select
+            label="Trigger"
+            value={String(chosen)}
+            options={premises.map(({ events, support }, nth) => [
+              String(nth),
+              `${events.join(" … ")} (${number(support)})`,
+            ])}
+            onChange={(nth) => onChoose(Number(nth))}
+          />
+          <Term>premise, a generator</Term>
+          {premiseCount > premises.length && <span class="quiet">The saved list has all {number(premiseCount)}.</span>}
         </>
       )}
       {similar.length > 0 && (
@@ -84,9 +70,11 @@ function Nothing({ progress: { query, status }, isFiltered }: { progress: Progre
     "This log has no real rules: no order of events holds often enough, and better than chance. Another trace key may help, under “Change how it is read”.";
   const reason = isFiltered
     ? "Nothing found has an event with that name."
-    : query.wanted === "overview"
-      ? overview
-      : "Nothing reaches these thresholds. Try a lower support or confidence.";
+    : status?.partial
+      ? "Nothing was found in the part of the search that was done."
+      : query.wanted === "overview"
+        ? overview
+        : "Nothing reaches these thresholds. Try a lower support or confidence.";
   return (
     <div class="stage">
       <h1 class="empty">{status?.done ? reason : "Looking…"}</h1>

@@ -1,12 +1,13 @@
 import { useState } from "preact/hooks";
 import type { Chart, Shared } from "../../engine/types";
 import { tools } from "../../state/log";
-import { showError } from "../../state/message";
+import { explain, showError } from "../../state/message";
 import { absolute } from "../../state/route";
-import { beingShared } from "../../state/sharing";
+import { beingShared, captions } from "../../state/sharing";
+import { clipboard } from "../../ui/clipboard";
 import { Check, Dialog, LinkButton, Problem, TextField } from "../../ui/controls";
 import { download } from "../../ui/download";
-import { useAnswer } from "../../ui/hooks";
+import { useResult } from "../../ui/hooks";
 import { number } from "../../ui/words";
 
 /** The words beside a scenario's branches, however deep. */
@@ -16,7 +17,17 @@ const notesOf = (part: unknown): string[] =>
   );
 
 function Disclosure({ shared: { charts, playground, exercise } }: { shared: Shared }) {
-  const facts = ({ scenario, support, premiseSupport, marks = [], remarks = [], details = [], title, note }: Chart) =>
+  const facts = ({
+    scenario,
+    support,
+    premiseSupport,
+    marks = [],
+    remarks = [],
+    details = [],
+    traceBy,
+    title,
+    note,
+  }: Chart) =>
     [
       scenario && "its frames, as drawn",
       support !== undefined && `counts: ${[support, premiseSupport ?? []].flat().map(number).join(" of ")}`,
@@ -25,6 +36,7 @@ function Disclosure({ shared: { charts, playground, exercise } }: { shared: Shar
       ...details.map(({ failure }, step) => failure && `step ${step + 1} gives ${failure}`),
       details.some(({ folded }) => folded) && "how many steps are folded away",
       ...[...marks, ...remarks].map(({ step, text }) => `step ${step + 1}: ${text}`),
+      traceBy && `trace key: ${traceBy}`,
       title && `title: ${title}`,
       note && `note: ${note}`,
     ].filter(Boolean);
@@ -61,16 +73,25 @@ function Disclosure({ shared: { charts, playground, exercise } }: { shared: Shar
 
 export function ShareDialog({ shared: given, others }: NonNullable<typeof beingShared.value>) {
   const [first] = given.charts ?? [];
-  const [words, setWords] = useState({ title: first?.title ?? "", note: first?.note ?? "" });
+  const words = captions.value[first?.rule ?? ""] ?? { title: first?.title ?? "", note: first?.note ?? "" };
+  const setWords = (next: typeof words) => {
+    captions.value = { ...captions.value, [first?.rule ?? ""]: next };
+  };
   const [offered, setOffered] = useState<Chart[] | undefined>(undefined);
   const [added, setAdded] = useState<Chart[]>([]);
-  const [isCopied, setCopied] = useState(false);
+  const [copied, setCopied] = useState<{ url?: string; error?: string }>({});
   const shared = first ? { charts: [{ ...first, ...words }, ...added] } : given;
-  const { value: link, error } = useAnswer(shared, () => tools().toLink(shared));
+  const { value: link, error, isCurrent } = useResult(shared, () => tools().toLink(shared));
   const url = link ? absolute(`#/s/${link.payload}`) : "";
   const frame =
     link &&
     `<iframe src="${absolute(`#/embed/${link.payload}`)}" title="Sequence chart" width="760" height="560"></iframe>`;
+  const copy = async () => {
+    // The link on show may still be that of the words before.
+    const own = isCurrent ? url : absolute(`#/s/${(await tools().toLink(shared)).payload}`);
+    await clipboard().writeText(own);
+    setCopied({ url: own });
+  };
   const offer = async () => setOffered((await others?.())?.filter(({ rule }) => rule !== first?.rule));
   return (
     <Dialog
@@ -114,11 +135,14 @@ export function ShareDialog({ shared: given, others }: NonNullable<typeof beingS
             <button
               type="button"
               class="primary"
-              onClick={() => navigator.clipboard.writeText(url).then(() => setCopied(true), showError)}
+              onClick={() =>
+                copy().catch((cause) => setCopied({ error: `${explain(cause)} Select the link, and copy it by hand.` }))
+              }
             >
-              {isCopied ? "Copied" : "Copy"}
+              {isCurrent && copied.url === url ? "Copied" : "Copy"}
             </button>
           </div>
+          <Problem text={copied.error} />
           {first && <TextField label="To embed the chart in a page" isCode value={frame ?? ""} />}
         </>
       )}

@@ -2,42 +2,39 @@
 
 import { useState } from "preact/hooks";
 import type { Chart, Playground } from "../../engine/types";
-import { editRule, sharedFile, takeFiles } from "../../state/intake";
+import { sharedFile, takeFiles } from "../../state/intake";
 import { tools } from "../../state/log";
-import { theme } from "../../state/preferences";
 import { absolute } from "../../state/route";
+import { editRule } from "../../state/rules";
 import { chooseFiles, Problem, Segments } from "../../ui/controls";
-import { useAnswer } from "../../ui/hooks";
-import { Picture } from "../../ui/Picture";
+import { useResult } from "../../ui/hooks";
 import { ExerciseCard } from "../learn/ExerciseCard";
 import { PlayPage } from "../learn/PlayView";
 import { ChartPane } from "../results/ChartPane";
 
 function Embedded({ chart, payload }: { chart: Chart; payload: string }) {
-  const svg = useAnswer([chart, theme.value], () => tools().exportChart(chart, "svg", theme.value)).value;
-  return svg ? (
-    <Picture svg={svg} label="Chart">
-      <a href={absolute(`#/s/${payload}`)} target="_blank" rel="noreferrer">
-        Open in Tracelore
-      </a>
-    </Picture>
-  ) : null;
+  const link = (
+    <a href={absolute(`#/s/${payload}`)} target="_blank" rel="noreferrer">
+      Open in Tracelore
+    </a>
+  );
+  return <ChartPane chart={chart} canEdit={false} tools={link} />;
 }
 
 function Charts({ charts }: { charts: Chart[] }) {
   const [nth, setNth] = useState("0");
-  const chart = charts[Number(nth)];
+  const chart = charts[Number(nth)] ?? charts[0];
   if (!chart) return null;
   const check = (files: File[]) => {
     editRule(chart);
-    return takeFiles(files);
+    return takeFiles(files, { key: chart.traceBy });
   };
   return (
     <div class="stage alone">
       {charts.length > 1 && (
         <Segments
           label="Shared charts"
-          value={nth}
+          value={String(charts.indexOf(chart))}
           options={charts.slice(0, 100).map((_, index) => [String(index), String(index + 1)])}
           onChange={setNth}
         />
@@ -60,9 +57,13 @@ function SharedPlayground({ initial }: { initial: Playground }) {
 }
 
 export function SharedView({ payload, isEmbedded }: { payload: string; isEmbedded?: boolean }) {
-  const fromLink = useAnswer(payload, () => (payload ? tools().fromLink(payload) : undefined));
+  const fromLink = useResult(payload, () => (payload ? tools().fromLink(payload) : undefined));
   const shared = payload ? fromLink.value : sharedFile.value;
-  const error = fromLink.error ?? (payload || shared ? undefined : "This link is incomplete: nothing follows “#/s/”.");
+  const error =
+    fromLink.error ??
+    (payload || shared
+      ? undefined
+      : "This link is incomplete: nothing follows “#/s/”. If it was a file, drop that here again.");
   if (error) {
     return (
       <article class="page">
