@@ -3,10 +3,12 @@
 #![no_main]
 
 use tracelore::learn::Playground;
-use tracelore::{Chart, ChartFormat, Rule, RuleFile, Shared, Theme};
+use tracelore::{Chart, ChartFormat, Rule, RuleFile, Shared, Theme, Workspace};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    _ = RuleFile::from_file(text);
+    if let (Ok(rules), Ok(log)) = (RuleFile::from_file(text), Workspace::from_text("a b c\na c b b\n")) {
+        _ = log.check(&rules).map(|audit| audit.junit());
+    }
     let mut charts: Vec<Chart> = [Shared::from_link(text), Shared::from_file(text)]
         .into_iter()
         .flatten()
@@ -18,6 +20,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
     for chart in charts.iter().filter(|chart| chart.scenario.steps().count() < 500) {
         _ = [ChartFormat::Svg, ChartFormat::Mermaid].map(|format| chart.export(format, Theme::Light));
+        _ = chart.picture_within(Theme::Light, Some(text.len() as u32), true);
     }
     let (chart, traces) = text.split_once('\n').unwrap_or((text, ""));
     let playground = Playground { chart: chart.into(), traces: traces.into(), ..Playground::default() };

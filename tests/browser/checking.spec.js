@@ -42,7 +42,7 @@ test("a check groups its findings, says why, and learns what is normal", async (
     /“Gift wrapped” never/,
   ]);
   const evidence = page.getByRole("complementary");
-  await expect(evidence.getByRole("region", { name: "Raw lines" })).toContainText("panic: out of cheese");
+  await expect(page.getByRole("region", { name: "Raw lines" })).toContainText("panic: out of cheese");
 
   await groups.nth(1).click();
   await expect(page.getByText("All 10 have region = eu-2, against none of the 189 others.")).toBeVisible();

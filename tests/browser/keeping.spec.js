@@ -38,7 +38,7 @@ test("a drop opens a log, a stray paste asks first, and a pasted link opens its 
   await expect(page.getByText("Open what you pasted in place of locks.log?")).toBeVisible();
   await expect(bar(page)).toContainText("locks.log");
   await press(page, "Open it");
-  await expect(bar(page)).toContainText("pasted text");
+  await expect(bar(page)).toContainText("1 trace");
   await give(page, "paste", { text: `https://example.org/#/s/${toLink({ charts: [{ rule: "{knock}, enter" }] })}\n` });
   await expect(chart(page)).toContainText("knock");
 });

@@ -140,3 +140,66 @@ fn version_1_settings_about_an_address_touch_only_that_address() {
     let workspace = crate::support::open("case,activity\n1,ping 10.0.0.1\n1,ping 10.0.0.2\n", &settings).unwrap();
     assert_eq!(crate::support::traces(&workspace), "ping 10.0.0.2");
 }
+
+fn reserving(steps: &[&str]) -> String {
+    let usual = ["Order received", "Reserved sku=1", "Committed sku=1", "Closed with status=200"];
+    crate::support::orders(3, |order| if order == 1 { steps.to_vec() } else { usual.to_vec() }) + "panic: known\n"
+}
+
+#[test]
+fn version_2_norms_open() {
+    use tracelore::view::FindingKind::*;
+    let rules = RuleFile::from_file(&second("norms.json")).unwrap();
+    assert_eq!(rules.to_file(), second("norms.json"));
+    for (steps, kinds) in [
+        (&["Order received", "Reserved sku=1", "Released sku=1", "Closed with status=200"][..], &[][..]),
+        (&["Order received", "Reserved sku=1", "Released sku=2", "Closed with status=200"], &[Object]),
+        (&["Order received", "Reserved sku=1", "Released sku=1", "Closed with status=500"], &[Outcome]),
+        (&["Order received", "Reserved sku=1", "+900 Released sku=1", "Closed with status=200"], &[Time]),
+        (&["Reserved sku=1", "Released sku=1", "Closed with status=200"], &[Violation]),
+    ] {
+        let audit = crate::support::checked(&rules, &reserving(steps));
+        assert_eq!(audit.findings.failing().map(|finding| finding.kind).collect::<Vec<_>>(), kinds, "{steps:?}");
+    }
+}
+
+#[test]
+fn norms_that_were_edited_by_hand_are_checked_or_refused() {
+    use serde_json::{Value, json};
+    fn places(value: &Value, path: String, found: &mut Vec<String>) {
+        let members: Vec<(String, &Value)> = match value {
+            Value::Object(members) => members.iter().map(|(name, own)| (name.replace('/', "~1"), own)).collect(),
+            Value::Array(items) => items.iter().enumerate().map(|(nth, own)| (nth.to_string(), own)).collect(),
+            _ => vec![],
+        };
+        members.into_iter().for_each(|(name, own)| places(own, format!("{path}/{name}"), found));
+        found.push(path);
+    }
+    let (file, mut paths): (Value, _) = (serde_json::from_str(&second("norms.json")).unwrap(), Vec::new());
+    places(&file["norms"], "/norms".into(), &mut paths);
+    let log = Workspace::from_text(&reserving(&["Committed sku=2", "Reserved sku=1", "ERROR Closed with status=500"]))
+        .unwrap();
+    let mut checks = 0;
+    for (path, edit) in paths.iter().flat_map(|path| {
+        [
+            json!(0),
+            json!(u32::MAX),
+            json!(-1e300),
+            json!(""),
+            json!("Order received"),
+            json!(null),
+            json!([]),
+            json!({}),
+        ]
+        .map(|edit| (path, edit))
+    }) {
+        let mut edited = file.clone();
+        *edited.pointer_mut(path).unwrap() = edit;
+        let text =
+            format!("{{\"tracelore\":\"rules\",{}", &edited.to_string().replace("\"tracelore\":\"rules\",", "")[1..]);
+        if let Ok(rules) = RuleFile::from_file(&text) {
+            checks += usize::from(log.check(&rules).unwrap().findings.iter().count() > 0);
+        }
+    }
+    assert!(checks > 100, "{checks}");
+}

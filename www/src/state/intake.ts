@@ -6,7 +6,7 @@ import { compare, forgetComparison } from "./comparison";
 import type { Example } from "./examples";
 import { changeReading, log, nameOf, type Origin, opening, openLog, refused, tools } from "./log";
 import { message, showError } from "./message";
-import { address, go, route } from "./route";
+import { address, go, route, WITHOUT_LOG } from "./route";
 import { loadedRules, readingOf } from "./rules";
 import { stored } from "./stored";
 
@@ -19,9 +19,12 @@ export const sharedFile = stored<Shared | undefined>("shared-file", undefined, {
 const tabOfCheck = () => (route.peek().view === "check" ? (route.peek().params.get("tab") ?? "rule") : undefined);
 
 async function show(origin: Origin) {
+  const before = route.peek();
   if (!(await openLog(origin))) return false;
   forgetComparison();
   const { view } = route.peek();
+  // Whoever went to a link or a lesson meanwhile stays there.
+  if (route.peek() !== before && WITHOUT_LOG.includes(view)) return true;
   const isWeb = log.peek()?.summary.visits;
   if (view === "check") go(address("check", { tab: route.peek().params.get("tab") ?? undefined }), { replace: true });
   else

@@ -2,6 +2,8 @@
 
 import { computed, signal } from "@preact/signals";
 
+export const WITHOUT_LOG = ["learn", "play", "s", "embed"];
+
 const hash = signal(location.hash);
 addEventListener("hashchange", () => {
   hash.value = location.hash;

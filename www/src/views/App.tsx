@@ -3,7 +3,7 @@ import { FIRST_EXAMPLE } from "../state/examples";
 import { openExample, takeDrop, takePaste } from "../state/intake";
 import { log, type OpenLog, refused } from "../state/log";
 import { message } from "../state/message";
-import { route } from "../state/route";
+import { route, WITHOUT_LOG } from "../state/route";
 import { beingShared } from "../state/sharing";
 import { LinkButton } from "../ui/controls";
 import { CheckView } from "./check/CheckView";
@@ -20,7 +20,6 @@ import { SharedView } from "./share/SharedView";
 
 /** The engine is fetched only once the first screen has had the network and the processor to itself. */
 const FIRST_PAINT_MS = 400;
-const WITHOUT_LOG = ["learn", "play", "s", "embed"];
 
 /** Takes files dropped anywhere, and text or files pasted outside a field. Returns whether files are being dragged. */
 function useIntake() {
