@@ -95,6 +95,14 @@ fn locate(kinds: &[Kind], step: impl Fn(Kind) -> i32, start: i32, end: i32) -> V
     spots
 }
 
+/// An equation within one trace.
+struct Tally {
+    difference: i32,
+    /// Its events since the difference was last zero.
+    round: u64,
+    is_touched: bool,
+}
+
 async fn try_all(events: &Events<'_>, equations: &[Equation], meter: &Meter) -> Vec<Trial> {
     let (log, mut trials) = (events.log.log(), vec![Trial::default(); equations.len()]);
     if equations.is_empty() {
@@ -102,33 +110,34 @@ async fn try_all(events: &Events<'_>, equations: &[Equation], meter: &Meter) -> 
     }
     let (merged, terms) = (events.log.merged(), Terms::new(equations, log.kinds.len()));
     let with_one: Vec<usize> = (0..equations.len()).filter(|&nth| terms.at_start[nth] != 0).collect();
-    let (mut differences, mut rounds, mut touched) = (terms.at_start.clone(), vec![0; equations.len()], Vec::new());
+    let fresh = |nth: usize| Tally { difference: terms.at_start[nth], round: 0, is_touched: false };
+    let (mut tallies, mut touched): (Vec<Tally>, _) = ((0..equations.len()).map(fresh).collect(), Vec::new());
     for (trace, kinds) in merged.corpus.traces.iter().enumerate() {
         let (weight, start) = (merged.corpus.weights[trace], merged.corpus.traces.range(trace).start as u32);
         for &(nth, step) in kinds.iter().flat_map(|&kind| &terms.of_kind[kind as usize]) {
-            touched.extend((differences[nth] == terms.at_start[nth]).then_some(nth));
-            differences[nth] += step;
-            rounds[nth] += 1;
-            trials[nth].has_led[usize::from(differences[nth] > 0)] |= differences[nth] != 0;
-            if differences[nth] == 0 {
-                let (trial, round) = (&mut trials[nth], std::mem::take(&mut rounds[nth]));
+            let (tally, trial) = (&mut tallies[nth], &mut trials[nth]);
+            if !std::mem::replace(&mut tally.is_touched, true) {
+                touched.push(nth);
+            }
+            tally.difference += step;
+            tally.round += 1;
+            trial.has_led[usize::from(tally.difference > 0)] |= tally.difference != 0;
+            if tally.difference == 0 {
+                let round = std::mem::take(&mut tally.round);
                 (trial.held, trial.events) = (trial.held + weight, trial.events + round * u64::from(weight));
                 trial.longest_round = trial.longest_round.max(round);
             }
         }
         // A trace of another sort altogether owes nothing.
-        touched
-            .extend(with_one.iter().take_while(|_| kinds.iter().any(|&kind| !terms.of_kind[kind as usize].is_empty())));
+        if !touched.is_empty() {
+            touched.extend(with_one.iter().filter(|&&nth| !tallies[nth].is_touched));
+        }
         meter.spend(PASS * kinds.len() + 2 * touched.len()).await;
-        touched.retain(|&nth| differences[nth] != 0 || terms.at_start[nth] != 0);
-        touched.sort_unstable();
-        touched.dedup();
         for nth in touched.drain(..) {
-            let end = std::mem::replace(&mut differences[nth], terms.at_start[nth]);
-            rounds[nth] = 0;
-            let is_choice = equations[nth].len() > 2 && equations[nth][1] != equations[nth][2];
+            let end = std::mem::replace(&mut tallies[nth], fresh(nth)).difference;
+            let is_choice = || equations[nth].len() > 2 && equations[nth][1] != equations[nth][2];
             // A new kind may be one more branch, and is reported anyway.
-            if end == 0 || (is_choice && kinds.iter().any(|&kind| events.is_new[kind as usize])) {
+            if end == 0 || (is_choice() && kinds.iter().any(|&kind| events.is_new[kind as usize])) {
                 continue;
             }
             let mut spots = locate(kinds, |kind| terms.of(kind, nth), terms.at_start[nth], end);

@@ -111,8 +111,14 @@ impl Matcher {
         anchor: Kind,
         mut visit: impl FnMut(Instance) -> bool,
     ) -> bool {
+        let mut nth = 0;
         'anchors: for &at in index.positions(anchor) {
-            let trace = traces.range(index.trace_of[at as usize] as usize);
+            // Mostly it is in the same trace or the next, which spares a read from far away in memory.
+            nth += usize::from(at >= traces.ends[nth]);
+            if at >= traces.ends[nth] {
+                nth = index.trace_of[at as usize] as usize;
+            }
+            let trace = traces.range(nth);
             // The nearest events of the pattern's kinds that the instance would leave out, counted from 1.
             let (mut fence_before, mut fence_after) = (trace.start as u32, trace.end as u32 + 1);
             for lane in &mut self.lanes {
