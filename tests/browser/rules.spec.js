@@ -96,6 +96,19 @@ test("a million rows scroll to the end", async ({ page, site }) => {
   expect(await page.locator(".virtual li").count()).toBeLessThan(200);
 });
 
+test("arrow keys move in a long list, and Tab leaves it and returns to the chosen row", async ({ page, site }) => {
+  await open(page, site, `${Array.from({ length: 10 }, (_, nth) => `e${nth}`).join(" ")}\n`);
+  await minePatterns(page, "Frequent", "1");
+  await expect(status(page)).toHaveText("1,023 patterns at support 1");
+  const row = (nth) => page.locator(`.virtual li[aria-posinset='${nth}'] a`);
+  await row(1).press("ArrowDown");
+  await expect(row(2)).toHaveAttribute("aria-current", "true");
+  await page.keyboard.press("Tab");
+  await expect(page.locator(".virtual :focus")).toHaveCount(0);
+  await page.keyboard.press("Shift+Tab");
+  await expect(row(2)).toBeFocused();
+});
+
 test("Stop keeps what was found, and a second drop shows nothing stale @main", async ({ page, site }) => {
   await open(page, site, [...protocols(2000)].join(""));
   await minePatterns(page, "Closed", "2");

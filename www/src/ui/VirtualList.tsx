@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { largeType } from "../state/preferences";
-import { useAnswer, useSize } from "./hooks";
+import { useAnswer, useOneStop, useSize } from "./hooks";
 
 /** Browsers cap an element's height, so a longer list scrolls proportionally. The usual list libraries do not. */
 const MOST_PIXELS = 8_000_000;
@@ -28,19 +28,10 @@ export function VirtualList<T>({ label, total, rowHeight: plainHeight, version, 
   const limit = (Math.ceil(height / rowHeight / PAGE) + 3) * PAGE;
   const { value } = useAnswer([version, offset, limit], async () => ({ offset, rows: await fetch(offset, limit) }));
 
-  const onKeyDown = (event: KeyboardEvent) => {
-    const row = (event.target as Element).closest("li");
-    const next = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[
-      event.key
-    ]?.querySelector<HTMLElement>("a");
-    if (!next) return;
-    event.preventDefault();
-    next.focus();
-    next.click();
-  };
+  const asOneStop = useOneStop<HTMLUListElement>();
   return (
     <div class="virtual" ref={ref} onScroll={(event) => setScrolled(event.currentTarget.scrollTop)}>
-      <ul aria-label={label} style={{ height: `${shown}px` }} onKeyDown={onKeyDown}>
+      <ul aria-label={label} style={{ height: `${shown}px` }} {...asOneStop}>
         {value?.rows.slice(0, Math.max(0, total - value.offset)).map((row, nth) => {
           const index = value.offset + nth;
           return (

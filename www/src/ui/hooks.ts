@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Gone } from "../engine/client";
 import { log } from "../state/log";
 import { explain } from "../state/message";
@@ -58,6 +58,29 @@ export function useSize<T extends HTMLElement>() {
     return () => observer.disconnect();
   }, []);
   return [ref, size] as const;
+}
+
+/** Makes a long list one stop for Tab, which would otherwise never get past it. Arrow keys move within it. */
+export function useOneStop<T extends HTMLElement>() {
+  const ref = useRef<T>(null);
+  const rows = () => [...(ref.current?.querySelectorAll<HTMLElement>("a, button") ?? [])];
+  const stopAt = (stop: EventTarget | null | undefined) => {
+    for (const row of rows()) row.tabIndex = row === stop ? 0 : -1;
+  };
+  useLayoutEffect(() =>
+    stopAt(ref.current?.querySelector(":focus") ?? ref.current?.querySelector("[aria-current=true]") ?? rows()[0]),
+  );
+  const onKeyDown = (event: KeyboardEvent) => {
+    const [all, move] = [rows(), { ArrowDown: 1, ArrowUp: -1 }[event.key]];
+    const next = move && all[all.indexOf(event.target as HTMLElement) + move];
+    if (!next) return;
+    event.preventDefault();
+    stopAt(next);
+    next.focus();
+    // A row that can be the chosen one is chosen in passing. A fold waits for Enter.
+    if (next.hasAttribute("aria-current")) next.click();
+  };
+  return { ref, onKeyDown };
 }
 
 /** A picture's frame has a border, and may have a scroll bar. */

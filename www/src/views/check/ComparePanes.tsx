@@ -6,6 +6,7 @@ import { type Comparison, compare, comparing, comparison, MOST_ROWS } from "../.
 import type { OpenLog } from "../../state/log";
 import { address, numberParam } from "../../state/route";
 import { chooseFiles } from "../../ui/controls";
+import { useOneStop } from "../../ui/hooks";
 import { count, number } from "../../ui/words";
 import { ChartPane } from "../results/ChartPane";
 import { Inspector } from "../results/Inspector";
@@ -19,11 +20,12 @@ const link = (chosen: Record<string, number>) => address("check", { tab: "compar
 const isChosen = (name: string, nth: number, side?: Side) => numberParam(name) === nth && numberParam("side") === side;
 
 function Section({ title, rows }: { title: string; rows: ComponentChildren[] }) {
+  const asOneStop = useOneStop<HTMLUListElement>();
   if (rows.length === 0) return null;
   return (
     <>
-      <h2 class="padded">{title}</h2>
-      <ul aria-label={title}>
+      <h2 class="group">{title}</h2>
+      <ul aria-label={title} {...asOneStop}>
         {rows.slice(0, MOST_ROWS).map((row, nth) => (
           <li key={String(nth)}>{row}</li>
         ))}
@@ -127,7 +129,11 @@ export function ComparePanes({ open, tabs }: { open: OpenLog; tabs: ComponentChi
             </p>
           ))}
         </div>
-        {shown && <Differences comparison={shown} />}
+        {shown && (
+          <div class="differences">
+            <Differences comparison={shown} />
+          </div>
+        )}
       </section>
       {shown ? (
         <Stage comparison={shown} />

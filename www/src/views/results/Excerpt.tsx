@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { Calls } from "../../engine/client";
 import type { ExcerptRow, RawLine, Whose } from "../../engine/types";
 import { Problem } from "../../ui/controls";
-import { useAnswer } from "../../ui/hooks";
+import { useAnswer, useOneStop } from "../../ui/hooks";
 import { count } from "../../ui/words";
 import { EventFacts } from "./EventFacts";
 
@@ -28,6 +28,7 @@ export function Excerpt({ calls, side = 0, trace, rows: given, event, offence = 
   const [chosen, setChosen] = useState(event);
   const raw = useAnswer([trace, chosen], () => calls.rawLines(side, trace, chosen));
   const detail = useAnswer([trace, chosen], () => calls.event(side, trace, chosen)).value;
+  const asOneStop = useOneStop<HTMLOListElement>();
 
   const unfold = async (fold: ExcerptRow) => {
     const shown = Math.min(fold.count, MOST_UNFOLDED);
@@ -49,7 +50,7 @@ export function Excerpt({ calls, side = 0, trace, rows: given, event, offence = 
   };
   return (
     <>
-      <ol class="excerpt" aria-label="The trace">
+      <ol class="excerpt" aria-label="The trace" {...asOneStop}>
         {rows.map((row, nth) => (
           <li
             key={`${row.role} ${row.event}`}

@@ -2,13 +2,14 @@ import type { Calls } from "../../engine/client";
 import type { Suspect } from "../../engine/types";
 import { address, numberParam } from "../../state/route";
 import { TableLinks } from "../../ui/controls";
-import { useAnswer } from "../../ui/hooks";
+import { useAnswer, useOneStop } from "../../ui/hooks";
 import { Excerpt } from "./Excerpt";
 
 export function SuspectList({ calls, suspects }: { calls: Calls; suspects: Suspect[] }) {
+  const asOneStop = useOneStop<HTMLOListElement>();
   return (
     <div class="suspects">
-      <ol aria-label="Suspects">
+      <ol aria-label="Suspects" {...asOneStop}>
         {suspects.map(({ trace, name, reasons, breaks }) => (
           <li key={trace}>
             <a
