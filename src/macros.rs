@@ -36,3 +36,8 @@ macro_rules! stored_as_text {
     )*};
 }
 pub(crate) use stored_as_text;
+
+/// For `skip_serializing_if`.
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,5 +1,6 @@
 //! Whether a difference between two counts could be chance. `libm` gives the same bits everywhere.
 
+use crate::macros::is_default;
 use crate::thresholds::{CLEARLY_MORE, SIGNIFICANCE, TESTED_INSTANCES};
 use serde::{Deserialize, Serialize};
 
@@ -38,13 +39,9 @@ pub(crate) fn is_clearly_more(now: [u32; 2], before: [u32; 2], looked_at: usize)
 /// How a norm fared in the good run: its exceptions, and how often it was tried.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Record {
-    #[serde(default, skip_serializing_if = "is_zero")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub broken: u32,
     pub tried: u32,
-}
-
-fn is_zero(count: &u32) -> bool {
-    *count == 0
 }
 
 impl Record {

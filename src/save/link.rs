@@ -1,9 +1,8 @@
 //! Sharing without a server: `VERSION.BASE64URL(ZLIB(JSON))`, in a link's fragment or an SVG's attribute.
 
-use super::is_default;
 use crate::error::{Error, Limit, Result, Stored, StoredError, fail};
 use crate::limits;
-use crate::macros::{apply, shared_type};
+use crate::macros::{apply, is_default, shared_type};
 use crate::present::{Chart, ChartFormat, Mark, StepDetail, Theme};
 use crate::scenario::{Parallel, Rule, Scenario, with_event_budget};
 use crate::teach::{Exercise, Playground};

@@ -40,10 +40,6 @@ macro_rules! stored_form {
 }
 use stored_form;
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
 impl Stored {
     /// What a file of this format says that it is.
     fn tag(self) -> &'static str {

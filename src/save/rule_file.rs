@@ -1,10 +1,11 @@
 //! Rules kept for checking other logs. Version 2 has digests in place of most kinds' names, parallel steps and norms.
 
 use super::settings::Settings;
-use super::{is_default, stored_form, typed_rules};
+use super::{stored_form, typed_rules};
 use crate::check::{KindName, KnownKind, RuleFile, SavedRule, Standing};
 use crate::error::{Result, RuleError, Stored, fail};
 use crate::log::{EventName, json_string};
+use crate::macros::is_default;
 use crate::norms::Norms;
 use crate::read::{FIRST_EDITION, KnownTemplates, ReadSettings};
 use crate::scenario::{Parallel, Rule, with_event_budget};

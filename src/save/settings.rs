@@ -1,7 +1,8 @@
 //! Reading settings as a file. Version 2 adds fields, and may name kinds as they are once masked.
 
-use super::{is_default, stored_form};
+use super::stored_form;
 use crate::error::{Result, Stored};
+use crate::macros::is_default;
 use crate::read::{Condition, DateOrder, FIRST_EDITION, ReadSettings, mask};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

@@ -17,7 +17,7 @@ pub(super) use names::brief;
 pub(super) use svg::Live;
 
 use super::style::Theme;
-use crate::macros::{apply, shared_type};
+use crate::macros::{apply, is_default, shared_type};
 use crate::scenario::{Rule, Scenario};
 use serde::{Deserialize, Serialize};
 use svg::Form;
@@ -45,13 +45,13 @@ pub struct StepDetail {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub time: String,
     /// That time in hundredths of the chart's longest.
-    #[serde(skip_serializing_if = "is_zero")]
+    #[serde(skip_serializing_if = "is_default")]
     pub bar: u32,
     /// How many of the steps after it happen within it.
-    #[serde(skip_serializing_if = "is_zero")]
+    #[serde(skip_serializing_if = "is_default")]
     pub calls: u32,
     /// How many steps within it are folded away.
-    #[serde(skip_serializing_if = "is_zero")]
+    #[serde(skip_serializing_if = "is_default")]
     pub folded: u32,
     /// Whether its caller does not wait for it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -62,10 +62,6 @@ pub struct StepDetail {
     /// For a receipt, the earlier step that sent it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sent_by: Option<usize>,
-}
-
-fn is_zero(number: &u32) -> bool {
-    *number == 0
 }
 
 /// Everything that a chart shows. It is all that a link discloses.
